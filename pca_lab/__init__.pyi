@@ -1,0 +1,15 @@
+from . import datasets as datasets
+from . import plots as plots
+from .checks import check as check
+from .estimators.eigenfaces import Eigenfaces as Eigenfaces
+from .estimators.ica import FastICA as FastICA
+from .estimators.ica import Infomax as Infomax
+from .estimators.isomap import Isomap as Isomap
+from .estimators.kernel_pca import KernelPCA as KernelPCA
+from .estimators.lda import LDA as LDA
+from .estimators.lle import LLE as LLE
+from .estimators.mds import ClassicalMDS as ClassicalMDS
+from .estimators.nmf import NMF as NMF
+from .estimators.pca import PCA as PCA
+from .estimators.svd import TruncatedSVD as TruncatedSVD
+from .estimators.vq import VQ as VQ

@@ -1,0 +1,2 @@
+def mark() -> None:
+    raise NotImplementedError

@@ -1,0 +1,18 @@
+"""One student's hand-in: the seam between reading a download and marking it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Handin:
+    """What counts for one student. With neither `notebook` nor `problem`, they are missing."""
+
+    student: str  # the LMS's id, or NAME without an LMS
+    name: str
+    notebook: Path | None = None  # a copy in scratch space; team members share one
+    problem: str | None = None  # why the hand-in must be held
+    handed_in: datetime | None = None  # naive when the LMS names no zone
+    marked_late: bool = False
+    notes: tuple[str, ...] = ()  # choices made, such as which attempt counted
