@@ -1,0 +1,12 @@
+from .containers import Images as Images
+from .containers import Table as Table
+from .images import digits as digits
+from .images import faces as faces
+from .images import photo as photo
+from .manifolds import swiss_roll as swiss_roll
+from .recordings import letters as letters
+from .recordings import mocap as mocap
+from .recordings import sounds as sounds
+from .tables import cities as cities
+from .tables import iris as iris
+from .tables import wine as wine
