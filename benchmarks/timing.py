@@ -1,0 +1,55 @@
+"""One comparison with scikit-learn, and how its time and memory are measured."""
+
+import gc
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Case:
+    """Our estimator beside its peer on one data set.
+
+    The estimators are unfitted, and are cloned for each run. What is timed is `fit_transform`,
+    then `transform` of the same rows (at most `transform_rows`), where the peer has one.
+    """
+
+    method: str
+    data_name: str
+    data: Callable[[], Any]  # Returns X, or (X, y).
+    ours: Any
+    default: Any
+    # (fitted model, X, y, output of fit_transform) -> a number, where lower is better.
+    error: Callable[[Any, Any, Any, Any], float]
+    error_name: str
+    tuned: Mapping[str, Any] = field(default_factory=dict)  # The peer's other settings, by label.
+    slack: float = 1e-6  # Errors that differ by less count as equal.
+    seeds: int = 1  # With more, `random_state` varies, and the table has medians.
+    transform_rows: int = 2000
+
+
+def best_times(calls: Sequence[Callable[[], Any]], seconds: float = 0.3) -> list[float]:
+    """The least wall time of each call. They take turns, so that all meet the same load.
+
+    Each runs until it has used `seconds`, so a slow call runs only once.
+    """
+    times: list[list[float]] = [[] for _ in calls]
+    while due := [i for i, taken in enumerate(times) if sum(taken) < seconds and len(taken) < 200]:
+        for i in due:
+            start = time.perf_counter()
+            calls[i]()
+            times[i].append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
+
+
+def peak_memory(call: Callable[[], Any]) -> int:
+    """The most bytes that Python and NumPy held at once during the call, beyond its input."""
+    gc.collect()
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

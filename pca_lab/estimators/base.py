@@ -1,0 +1,161 @@
+"""What the estimators share: a base class, and checks whose errors say what to do."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_array, validate_data
+
+from pca_lab.arrays import Array
+
+# Beyond this, sums of the values themselves overflow.
+LARGEST_VALUE = 1e290
+
+
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A transformer that computes in float64.
+
+    A subclass calls `_training_data` in `fit` and `_new_data` in `transform`, and ends `fit` by
+    setting `_n_features_out`, the number of output columns, which marks it as fitted.
+    """
+
+    _n_features_out: int
+    _accepts_sparse = False
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_n_features_out")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self._accepts_sparse
+        return tags
+
+    def _training_data(self, X: Any, min_samples: int = 2) -> Array:
+        """X as a finite float64 matrix, which may be the caller's own: never write to it."""
+        vars(self).pop("_n_features_out", None)  # A fit that fails leaves no half-old model.
+        return self._matrix(X, reset=True, min_samples=min_samples)
+
+    def _new_data(self, X: Any) -> Array:
+        """The same for data given to a fitted model, which must have the training columns."""
+        self._require_fit()
+        return self._matrix(X, reset=False, min_samples=1)
+
+    def _codes(self, Y: Any) -> Array:
+        """The same for the input of `inverse_transform`, which has one column a component."""
+        self._require_fit()
+        codes = check_array(Y, dtype=np.float64)
+        if codes.shape[1] != self._n_features_out:
+            raise ValueError(
+                f"inverse_transform got {codes.shape[1]} columns, but this model has "
+                f"{self._n_features_out} components. Pass it what transform returned."
+            )
+        return codes
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _matrix(self, X: Any, reset: bool, min_samples: int) -> Array:
+        # scikit-learn's checks take longer than a small fit, and a plain array needs none.
+        if (
+            type(X) is np.ndarray
+            and X.ndim == 2
+            and X.dtype.kind in "fiub"
+            and X.shape[0] >= min_samples
+            and X.shape[1] > 0
+            and (reset or X.shape[1] == self.n_features_in_)
+            and not hasattr(self, "feature_names_in_")
+        ):
+            self.n_features_in_: int = X.shape[1]
+            matrix = X.astype(np.float64, copy=False)
+        else:
+            matrix = validate_data(
+                self,
+                _numeric_table(X),
+                reset=reset,
+                dtype=np.float64,
+                accept_sparse=["csr", "csc"] if self._accepts_sparse else False,
+                ensure_all_finite=False,
+                ensure_min_samples=min_samples,
+            )
+        _require_finite(matrix, getattr(self, "feature_names_in_", None))
+        return matrix
+
+
+def _numeric_table(X: Any) -> Any:
+    """X, after naming any column of a DataFrame that does not hold numbers."""
+    if not hasattr(X, "iloc") or X.ndim != 2:
+        return X
+    for position, dtype in enumerate(X.dtypes):
+        if dtype.kind not in "fiubc" and not _holds_numbers(X.iloc[:, position]):
+            raise ValueError(
+                f"Column {X.columns[position]!r} holds {dtype} values, not numbers. "
+                "Drop it, or encode it as numbers first."
+            )
+    return X
+
+
+def _holds_numbers(column: Any) -> bool:
+    try:
+        column.astype(np.float64)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _require_finite(X: Any, names: Array | None) -> None:
+    values = (X.data if issparse(X) else X).ravel(order="K")
+    with np.errstate(all="ignore"):
+        if np.isfinite(values @ values):  # One fast pass clears all everyday data.
+            return
+    usable = np.abs(values) <= LARGEST_VALUE
+    if usable.all():
+        return
+    if np.isfinite(values).all():
+        raise ValueError(f"X has values beyond {LARGEST_VALUE:g}. Divide it by a constant first.")
+    if issparse(X):
+        entries = X.tocoo()
+        bad = ~np.isfinite(entries.data)
+        rows, columns = entries.row[bad], entries.col[bad]
+    else:
+        rows, columns = np.nonzero(~np.isfinite(X))
+    column = int(columns[0]) if names is None else repr(names[columns[0]])
+    raise ValueError(
+        f"X contains NaN or infinity in {len(rows)} place(s), first at row {rows[0]}, column "
+        f"{column}. Drop those rows, or fill the gaps, for example with SimpleImputer."
+    )
+
+
+def check_count(name: str, value: Any, most: int | None = None, because: str = "") -> int:
+    """A parameter that must be a whole number from 1 to `most`; `because` explains that limit."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+    if most is not None and int(value) > most:
+        advice = f"Use {name}={most} or fewer." if most > 0 else "Give it more data."
+        raise ValueError(f"{name}={value} is too many: {because}. {advice}")
+    return int(value)
+
+
+def check_components(value: Any, X: Array) -> int:
+    """`n_components` for a method that finds at most min(n, d); None asks for all of them."""
+    n, d = X.shape
+    if value is None:
+        return min(n, d)
+    return check_count("n_components", value, min(n, d), f"X has n_samples={n}, n_features={d}")
+
+
+def check_number(name: str, value: Any, least: float = 0.0) -> float:
+    """A parameter that must be a number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= least:
+        raise ValueError(f"{name} must be a number of at least {least:g}, not {value!r}.")
+    return float(value)
+
+
+def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
+    """A parameter that must be one of `choices`."""
+    if isinstance(value, np.ndarray) or value not in list(choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")

@@ -1,0 +1,53 @@
+"""Leading eigenpairs of a symmetric matrix, and the course's sign convention."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+from pca_lab.arrays import Array
+
+
+def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
+    """The p largest eigenvalues of the symmetric S, largest first, and unit eigenvectors as rows.
+
+    "Largest" is algebraic: 1 comes before -5. S may be an operator that only multiplies. For a
+    few pairs of a large matrix, Lanczos iteration reaches the same answer, to rounding, in about
+    n² steps a pair where the full decomposition takes n³.
+    """
+    n = S.shape[0]
+    if n > 200 and p < n / 30:
+        start = np.random.default_rng(0).standard_normal(n)
+        try:
+            values, vectors = eigsh(S, p, which="LA", v0=start, tol=0)
+        except ArpackError:  # The zero matrix, for one, gives Lanczos nothing to follow.
+            values, vectors = _dense_eigenpairs(S, p)
+    else:
+        values, vectors = _dense_eigenpairs(S, p)
+    order = np.argsort(-values, kind="stable")[:p]
+    return values[order], fix_signs(vectors.T[order])
+
+
+def _dense_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
+    """At least the p leading pairs, from LAPACK, with the vectors as columns."""
+    n = S.shape[0]
+    dense = S if isinstance(S, np.ndarray) else S @ np.eye(n)
+    if n > 64 and p < n / 5:
+        values, vectors = eigh(dense, subset_by_index=(n - p, n - 1), check_finite=False)
+        if len(values) == p:  # A subset can come back short when it cuts through a tie.
+            return values, vectors
+    return np.linalg.eigh(dense)
+
+
+def signs(A: Array) -> Array:
+    """For each row of A, the sign that makes its entry of largest magnitude positive.
+
+    Of entries that tie but for rounding, as in (1, -1), the first one decides.
+    """
+    size = np.abs(A)
+    first = np.argmax(size >= (1 - 1e-8) * size.max(axis=1, keepdims=True), axis=1)
+    return np.where(A[np.arange(len(A)), first] < 0, -1.0, 1.0)
+
+
+def fix_signs(A: Array) -> Array:
+    """A, with each row flipped if need be so that its entry of largest magnitude is positive."""
+    return A * signs(A)[:, None]
