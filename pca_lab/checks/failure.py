@@ -1,0 +1,20 @@
+"""What a check raises."""
+
+
+class CheckFailed(AssertionError):
+    """A diagnosis of a wrong answer.
+
+    `headline` says what is wrong and holds none of the drawn numbers. `str()` adds the evidence:
+    a small input and what came back. `mistake` is a stable name that a class report can count,
+    and `section` is the heading of the lecture section to revisit.
+    """
+
+    def __init__(self, headline: str, mistake: str, section: str, evidence: str = "") -> None:
+        super().__init__(f"{headline}\n{evidence}".rstrip())
+        self.headline = headline
+        self.mistake = mistake
+        self.section = section
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows these lines in place of a traceback through the checker's own code.
+        return f"✗ {self}".splitlines()
