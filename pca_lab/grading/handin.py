@@ -16,3 +16,6 @@ class Handin:
     handed_in: datetime | None = None  # naive when the LMS names no zone
     marked_late: bool = False
     notes: tuple[str, ...] = ()  # choices made, such as which attempt counted
+    marked_on_time: bool = False  # the LMS marks late work, and did not mark this
+    extended_in_lms: bool = False
+    clock: str | None = None  # the LMS's abbreviation for the zone of `handed_in`, such as "EST"
