@@ -26,7 +26,7 @@ def pairwise_distances(X: Array, Y: Array | None = None) -> Array:
 
 
 def nearest(X: Array, Q: Array, k: int = 1) -> tuple[Array, Array]:
-    """The k rows of X nearest to each row of Q: (distances, indices), each (m, k), nearest first."""
+    """(distances, indices), each (m, k), of the rows of X nearest each row of Q, in order."""
     X, Q, unit = _in_safe_units(X, Q)
     if not 1 <= k <= len(X):
         raise ValueError(f"Cannot find {k} neighbours among {len(X)} points: use 1 to {len(X)}.")
@@ -50,6 +50,17 @@ def nearest_others(X: Array, k: int) -> tuple[Array, Array]:
     drop = indices == np.arange(n)[:, None]
     drop[~drop.any(axis=1), -1] = True
     return distances[~drop].reshape(n, k), indices[~drop].reshape(n, k)
+
+
+def nearest_or_same(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
+    """Like `nearest`, but a query that is a row of X gets that row as all k of its neighbours.
+
+    A method that places new points by their neighbours then leaves a training point where it is.
+    """
+    distances, indices = nearest(X, Q, k)
+    same = distances[:, 0] == 0
+    distances[same], indices[same] = 0, indices[same, :1]
+    return distances, indices
 
 
 def _in_safe_units(X: Array, Y: Array) -> tuple[Array, Array, float]:

@@ -1,0 +1,128 @@
+"""The neighbour graph, and whether it holds together."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from pca_lab.arrays import Array
+from pca_lab.methods.memory import require_memory
+from pca_lab.methods.neighbors import nearest_others
+
+USUAL_K = 5
+LARGEST_AUTOMATIC_K = 100
+LARGEST_SEARCH = 2**23  # n × k, when looking for the least k that joins a graph
+
+
+def knn_graph(X: Array, k: int) -> Array:
+    """The (n, n) edge lengths: an edge wherever either point is among the other's k nearest.
+
+    Other entries are inf, and the diagonal is 0.
+    """
+    require_memory(len(X), len(X), "The neighbour graph")
+    return edge_table(undirected_graph(*nearest_others(X, k)))
+
+
+def directed_graph(values: Array, neighbors: Array, n: int | None = None) -> csr_array:
+    """The sparse matrix whose row i holds `values[i]` in the columns `neighbors[i]`."""
+    m, k = neighbors.shape
+    starts = np.arange(0, m * k + 1, k, dtype=np.int32)
+    return csr_array((values.flatten(), neighbors.astype(np.int32).ravel(), starts), (m, n or m))
+
+
+def undirected_graph(distances: Array, neighbors: Array) -> csr_array:
+    """Sparse edge lengths, both ways. The zero between two duplicates is stored, so is an edge."""
+    n, k = neighbors.shape
+    i, j = np.repeat(np.arange(n), k), neighbors.ravel()
+    edges, first = np.unique(np.concatenate([i * n + j, j * n + i]), return_index=True)
+    ends = (edges // n).astype(np.int32), (edges % n).astype(np.int32)
+    return csr_array((distances.ravel()[first % (n * k)], ends), (n, n))
+
+
+def edge_table(graph: csr_array) -> Array:
+    """A sparse graph as an (n, n) table: inf where there is no edge, 0 on the diagonal."""
+    edges = graph.tocoo()
+    G = np.full(graph.shape, np.inf)
+    G[edges.row, edges.col] = edges.data
+    np.fill_diagonal(G, 0)
+    return G
+
+
+def piece_sizes(neighbors: Array) -> Array:
+    """The number of points in each connected piece of the graph."""
+    graph = directed_graph(np.ones(neighbors.shape), neighbors)
+    return np.bincount(connected_components(graph, directed=False)[1])
+
+
+def closed_group_sizes(neighbors: Array) -> Array:
+    """The sizes of the smallest groups whose points have all their neighbours inside the group.
+
+    Each piece has at least one. LLE can slide such groups past each other at no cost.
+    """
+    graph = directed_graph(np.ones(neighbors.shape), neighbors)
+    group = connected_components(graph, connection="strong")[1]
+    looks_outside = (group[neighbors] != group[:, None]).any(axis=1)
+    return np.delete(np.bincount(group), group[looks_outside])
+
+
+def least_joining_k(X: Array, k: int, parts: Callable[[Array], Array] = piece_sizes) -> int | None:
+    """The least number of neighbours, above k, that leaves one part; None if it is too large."""
+    n = len(X)
+    limit = min(n - 1, max(LARGEST_SEARCH // n, LARGEST_AUTOMATIC_K))
+    while k < limit:
+        too_few, k = k, min(4 * k, limit)
+        neighbors = nearest_others(X, k)[1]
+        if len(parts(neighbors)) == 1:
+            while k - too_few > 1:
+                middle = (too_few + k) // 2
+                joined = len(parts(neighbors[:, :middle])) == 1
+                too_few, k = (too_few, middle) if joined else (middle, k)
+            return k
+    return None
+
+
+def connected_neighbors(
+    X: Array, k: int | None, parts: Callable[[Array], Array] = piece_sizes
+) -> tuple[Array, Array]:
+    """`nearest_others(X, k)`, or a ValueError if that graph is in pieces.
+
+    With k=None, 5 neighbours are used, or the least larger number that leaves one part.
+    """
+    automatic = k is None
+    k = max(1, min(USUAL_K, len(X) - 1)) if k is None else k
+    distances, neighbors = nearest_others(X, k)
+    if len(parts(neighbors)) == 1:
+        return distances, neighbors
+
+    least = least_joining_k(X, k, parts)
+    if automatic and least is not None and least <= LARGEST_AUTOMATIC_K:
+        message = f"Using n_neighbors={least}, since with fewer the graph does not hold together."
+        warnings.warn(message, stacklevel=2)
+        return nearest_others(X, least)
+    if len(sizes := piece_sizes(neighbors)) > 1:
+        least = least if parts is piece_sizes else least_joining_k(X, k)
+        raise ValueError(
+            f"With n_neighbors={k} the neighbour graph is disconnected: it falls into "
+            f"{_describe(sizes, 'pieces')}, and nothing says where one lies from another. "
+            f"{_advice(least)}, or embed each piece by itself."
+        )
+    warnings.warn(
+        f"With n_neighbors={k} there are {_describe(parts(neighbors), 'groups')} that have no "
+        f"neighbour outside themselves, so the first coordinates only tell those groups apart. "
+        f"{_advice(least)}.",
+        stacklevel=2,
+    )
+    return distances, neighbors
+
+
+def _describe(sizes: Array, noun: str) -> str:
+    largest = ", ".join(str(size) for size in np.sort(sizes)[::-1][:6])
+    return f"{len(sizes)} {noun} (of {largest}{', …' if len(sizes) > 6 else ''} points)"
+
+
+def _advice(least: int | None) -> str:
+    if least is None:
+        return "Joining them would take far more neighbours: use fewer samples"
+    return f"Use n_neighbors={least}, the least that joins them"

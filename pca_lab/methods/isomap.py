@@ -1,0 +1,29 @@
+"""Isomap (Tenenbaum, de Silva and Langford 2000): MDS of distances measured along the data."""
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.graphs import connected_neighbors, undirected_graph
+from pca_lab.methods.mds import classical_mds
+from pca_lab.methods.paths import shortest_paths
+
+
+def isomap(X: Array, k: int, p: int) -> Array:
+    """(n, p) coordinates whose straight distances match the geodesic distances in X."""
+    return classical_mds(geodesic_distances(X, k), p)
+
+
+def geodesic_distances(X: Array, k: int) -> Array:
+    """The (n, n) shortest paths in the graph of k nearest neighbours, which must be connected."""
+    distances, neighbors = connected_neighbors(X, k)
+    return shortest_paths(undirected_graph(distances, neighbors))
+
+
+def geodesics_from_new_points(D: Array, distances: Array, neighbors: Array) -> Array:
+    """(m, n) distances from new points: one step to a neighbour, then on by the known paths D."""
+    D_new = np.empty((len(neighbors), len(D)))
+    for row, near, steps in zip(D_new, neighbors, distances, strict=True):
+        through = D[near]
+        through += steps[:, None]
+        through.min(axis=0, out=row)
+    return D_new

@@ -1,0 +1,74 @@
+"""Classical multidimensional scaling: from distances to coordinates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.kernel_pca import KernelEmbedding, center_kernel, embed_kernel
+from pca_lab.methods.memory import require_memory
+from pca_lab.methods.scaling import safe_unit
+
+
+@dataclass(frozen=True)
+class DistanceEmbedding:
+    """The kernel embedding of -D²/2, with D measured in a `unit` that is safe to square."""
+
+    kernel: KernelEmbedding
+    unit: float
+
+    @property
+    def coordinates(self) -> Array:
+        """The (n, p) coordinates, in the units of D."""
+        return self.kernel.coordinates * self.unit
+
+    @property
+    def eigenvalues(self) -> Array:
+        """The p leading eigenvalues of `double_center(D)`; 0 where there is no positive one."""
+        with np.errstate(over="ignore"):
+            return self.kernel.eigenvalues * self.unit * self.unit
+
+    def place(self, D_new: Array) -> Array:
+        """Coordinates of m new points from their (m, n) distances to the training points."""
+        return self.kernel.place(_half_squares(D_new, self.unit)) * self.unit
+
+
+def double_center(D: Array) -> Array:
+    """B = -½ H D² H, the dot products of centred points that lie at the distances D.
+
+    Since D²ᵢⱼ = |xᵢ|² + |xⱼ|² - 2 xᵢ·xⱼ, removing row and column means removes the two lengths.
+    """
+    return center_kernel(_half_squares(D))
+
+
+def mds_spectrum(D: Array) -> Array:
+    """All n eigenvalues of `double_center(D)`, largest first.
+
+    Negative ones mean that no points in any flat space have exactly these distances.
+    """
+    return np.linalg.eigvalsh(double_center(D))[::-1]
+
+
+def classical_mds(D: Array, p: int) -> Array:
+    """(n, p) coordinates V √Λ from the leading eigenpairs of `double_center(D)`.
+
+    Columns beyond the positive eigenvalues are zero, with a warning.
+    """
+    return embed_distances(D, p).coordinates
+
+
+def embed_distances(D: Array, p: int) -> DistanceEmbedding:
+    """Classical MDS of a symmetric matrix of distances, in a form that can place new points."""
+    D = np.asarray(D)
+    require_memory(len(D), len(D), "Classical MDS")
+    unit = safe_unit(D[0])  # no distance is more than twice the largest in any one row
+    if not np.isfinite(D[0]).all():
+        raise ValueError("Some distances are infinite or NaN. Is the graph in several pieces?")
+    return DistanceEmbedding(embed_kernel(_half_squares(D, unit), p), unit)
+
+
+def _half_squares(D: Array, unit: float = 1.0) -> Array:
+    """-½ (D / unit)², in float64 so that small integer types cannot overflow."""
+    K = np.square(D if unit == 1 else D / unit, dtype=float)
+    K *= -0.5
+    return K
