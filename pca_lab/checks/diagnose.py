@@ -35,10 +35,16 @@ def _explain(task: Task, trials: Sequence[Trial], wrong: Trial) -> Diagnosis:
     if isinstance(wrong.output, Malformed):
         return wrong.output.args
     results = [(t.case, t.output) for t in trials if not isinstance(t.output, Malformed)]
-    return explain_outputs(results, wrong.case, wrong.output) or (UNRECOGNISED, str(wrong.flaw))
+    general = explain_outputs(results, wrong.case, wrong.output)
+    if general is not None and general[0] == "wrong-shape":
+        # A known mistake with the same wrong shape says more, even if a second slip hides it.
+        for mistake in task.mistakes:
+            if mistake.like and all(_fits(mistake, trial, by_shape=True) for trial in trials):
+                return mistake.name, mistake.advice
+    return general or (UNRECOGNISED, str(wrong.flaw))
 
 
-def _fits(mistake: Mistake, trial: Trial) -> bool:
+def _fits(mistake: Mistake, trial: Trial, by_shape: bool = False) -> bool:
     """Whether the answer behaves on this trial as that mistake does."""
     case, output, error = trial.case, trial.output, trial.attempt.error
     try:
@@ -51,7 +57,9 @@ def _fits(mistake: Mistake, trial: Trial) -> bool:
             )
         assert mistake.like is not None
         made = as_output(plain(case.run(mistake.like)), case.expected)
-        return not isinstance(output, Malformed) and case.same(output, made)
+        if isinstance(output, Malformed):
+            return False
+        return shapes(output) == shapes(made) if by_shape else case.same(output, made)
     except Exception as raised:  # many mistakes work on some shapes and raise on others
         return mistake.like is not None and error is not None and error.message == str(raised)
 

@@ -48,7 +48,7 @@ def verdict(task: Task, answer: Any, seed: int) -> CheckFailed | None:
     if task.draw is not None and not is_function:
         return refuse(
             "not-a-function",
-            "should be a function. Pass it without brackets, and don't reuse its name for a result.",
+            "should be a function. Pass it without brackets, and don't reuse its name.",
         )
     trials = []
     for case in draw_cases(task, seed):

@@ -1,3 +1,4 @@
+from .arm import arm_writing as arm_writing
 from .containers import Images as Images
 from .containers import Table as Table
 from .images import digits as digits

@@ -1,0 +1,328 @@
+"""Tasks of 03_pca."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, small_table, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+BY_HAND = "Solving it by hand"
+COVARIANCE = "Centring and the covariance matrix"
+ALGORITHM = "All the components at once"
+
+
+def _tables(rng: Generator) -> list[tuple[Array]]:
+    return [(small_table(rng, 4, 2),), (cloud(rng, 30, 4),), (cloud(rng, 4, 6),)]
+
+
+def _center(X: Array) -> Array:
+    return X - X.mean(axis=0)
+
+
+def _covariance(X: Array) -> Array:
+    return np.cov(X, rowvar=False, bias=True)
+
+
+def _pairs(C: Array, p: int | None = None) -> tuple[Array, Array]:
+    values, vectors = np.linalg.eigh(C)
+    return vectors.T[::-1][:p], values[::-1][:p]
+
+
+def _shares(values: Array) -> Array:
+    return values / values.sum()
+
+
+def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
+    wide, square = cloud(rng, 5, 7), cloud(rng, 20, 3)
+    return [(small_table(rng, 5, 3), 2), (cloud(rng, 40, 6), 4), (wide, 1), (square, 3)]
+
+
+def _takes_rows(axes: Array, X: Array) -> bool:
+    """Whether every axis holds an entry of the first eigenvector, as rows of `eigh`'s matrix do."""
+    first = np.abs(_pairs(_covariance(X))[0][0])
+    return all(np.isclose(np.abs(axis)[:, None], first).sum() == 1 for axis in axes)
+
+
+def _covariances(rng: Generator) -> list[tuple[Array]]:
+    # The leading eigenvector of the last is perpendicular to (1, 1, 1) and to the first axis.
+    a, b = rng.uniform(2, 3), rng.uniform(1, 1.5)
+    awkward = np.array([[b, 0, 0], [0, a, -b], [0, -b, a]])
+    large, small = 1e4 * _covariance(cloud(rng, 30, 5)), 1e-4 * _covariance(cloud(rng, 30, 4))
+    return [(_covariance(cloud(rng, 9, 2)),), (large,), (small,), (awkward,)]
+
+
+def _leading_pair(C: Array) -> tuple[float, Array]:
+    axes, values = _pairs(C)
+    return values[0], axes[0]
+
+
+def _is_eigenvector(C: Array, v: Array) -> bool:
+    return bool(np.allclose(C @ v * (v @ v) / (v @ C @ v), v, atol=1e-6 * np.linalg.norm(v)))
+
+
+def _leads(C: Array, v: Array) -> bool:
+    return bool(abs(_leading_pair(C)[1] @ v) > (1 - 1e-6) * np.linalg.norm(v))
+
+
+def _scores_inputs(rng: Generator) -> list[tuple[Array, Array]]:
+    tables = [(small_table(rng, 4, 2), 1), (cloud(rng, 30, 5), 3), (cloud(rng, 9, 3), 3)]
+    return [(X, _pairs(_covariance(X), p)[0]) for X, p in tables]
+
+
+ONE_MEAN = "You subtracted one mean for the whole table. Each column needs its own: which `axis`?"
+ROW_MEANS = (
+    "You subtracted each row's mean. Samples are rows, so the mean sample averages down each "
+    "column."
+)
+NO_CENTRING = (
+    "The data were not centred, so this measures distance from the origin, not spread about the "
+    "mean."
+)
+ASCENDING = (
+    "The smallest come first. `np.linalg.eigh` sorts upwards, so reverse its order before you "
+    "keep any."
+)
+
+TASKS = (
+    Task(
+        name="eigenvalues_by_hand",
+        section=BY_HAND,
+        claim="The two eigenvalues add up to the trace of C and multiply to its determinant.",
+        solve=lambda: np.array([7, 2]),
+        mistakes=[
+            Mistake(
+                "diagonal-entries",
+                "Those are the diagonal entries, the variances along the old axes. The "
+                "determinant also has the off-diagonal product.",
+                like=lambda: [6, 3],
+            ),
+            Mistake(
+                "wrong-sign",
+                "Variances can't be negative. Check the sign of the λ term in your quadratic.",
+                when=lambda values: sorted(values) == [-7, -2],
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="center",
+        section=COVARIANCE,
+        claim="Each column should be shifted, and only shifted, so that its mean is 0.",
+        solve=_center,
+        draw=_tables,
+        mistakes=[
+            Mistake("one-mean", ONE_MEAN, like=lambda X: X - X.mean()),
+            Mistake("row-means", ROW_MEANS, like=lambda X: _center(X.T).T),
+            Mistake("row-means", ROW_MEANS, like=lambda X: X - X.mean(axis=1)),
+            Mistake(
+                "standardised",
+                "You also divided by the standard deviation. Centring only shifts the data.",
+                like=lambda X: _center(X) / X.std(axis=0),
+            ),
+            Mistake(
+                "returns-mean",
+                "That is the mean itself. Subtract it from every row.",
+                like=lambda X: X.mean(axis=0),
+            ),
+        ],
+    ),
+    Task(
+        name="covariance",
+        section=COVARIANCE,
+        claim="Entry (j, k) should be the mean, over the samples, of centred feature j times "
+        "centred feature k.",
+        solve=_covariance,
+        draw=_tables,
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=lambda X: X.T @ X / len(X)),
+            Mistake(
+                "compares-samples",
+                "The result is n × n, so it compares samples where it should compare "
+                "features. Which side does the transpose go on?",
+                like=lambda X: _center(X) @ _center(X).T / len(X),
+            ),
+            Mistake(
+                "compares-samples",
+                "The result is n × n. `np.cov` takes rows for features unless you pass "
+                "`rowvar=False`, and it divides by n − 1 unless you pass `bias=True`.",
+                like=np.cov,
+            ),
+            Mistake(
+                "one-mean", ONE_MEAN, like=lambda X: (X - X.mean()).T @ (X - X.mean()) / len(X)
+            ),
+            Mistake(
+                "divides-by-d",
+                "You divided by the number of features. The average is over the n samples, "
+                "the rows.",
+                like=lambda X: _covariance(X) * len(X) / X.shape[1],
+            ),
+            Mistake(
+                "correlation",
+                "That is the correlation matrix, with 1 on the diagonal. Don't divide by the "
+                "standard deviations.",
+                like=lambda X: np.corrcoef(X.T),
+            ),
+        ],
+    ),
+    Task(
+        name="variance_along",
+        section="Route two: the greatest variance",
+        claim="It should be the variance, dividing by n, of the points' coordinates along the unit "
+        "vector in the direction of `a`.",
+        solve=lambda X, a: np.var(X @ a) / (a @ a),
+        draw=lambda rng: [(X, direction(rng, X.shape[1])) for (X,) in _tables(rng)],
+        mistakes=[
+            Mistake(
+                "not-unit-length",
+                "The result grows with the length of `a`, though only its direction should "
+                "matter. Make it a unit vector first.",
+                like=lambda X, a: np.var(X @ a),
+            ),
+            Mistake(
+                "normalised-once",
+                "`a` appears twice in the formula, so its length has to be divided out twice.",
+                like=lambda X, a: np.var(X @ a) / np.linalg.norm(a),
+            ),
+            Mistake("no-centring", NO_CENTRING, like=lambda X, a: np.mean((X @ a) ** 2) / (a @ a)),
+        ],
+    ),
+    Task(
+        name="principal_axes",
+        section=ALGORITHM,
+        claim=(
+            "Each row e of `axes` should be a unit vector with C e = λ e, where λ is its entry of "
+            "`variances`, largest first."
+        ),
+        solve=lambda X, p: _pairs(_covariance(X), p),
+        draw=_tables_and_p,
+        invariant=lambda out, X, p: (unsigned(out[0]), out[1]),
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=lambda X, p: _pairs(X.T @ X / len(X), p)),
+            Mistake(
+                "ascending",
+                ASCENDING,
+                like=lambda X, p: tuple(a[::-1][:p] for a in _pairs(_covariance(X))),
+            ),
+            Mistake(
+                "rows-for-columns",
+                "The eigenvectors are the columns of what `eigh` returns, and you took its "
+                "rows. Transpose it first.",
+                when=lambda out, X, p: _takes_rows(out[0], X),
+            ),
+            Mistake(
+                "unpaired",
+                "The variances are in order, but the axes were not reordered with them.",
+                like=lambda X, p: (
+                    _pairs(_covariance(X))[0][::-1][:p],
+                    _pairs(_covariance(X), p)[1],
+                ),
+            ),
+            Mistake(
+                "ignores-p",
+                "All d components came back. Keep only the first p.",
+                like=lambda X, p: _pairs(_covariance(X)),
+            ),
+        ],
+    ),
+    Task(
+        name="explained_variance_ratio",
+        section=ALGORITHM,
+        claim="Entry i should be the i-th largest eigenvalue of the covariance matrix over the sum "
+        "of all d.",
+        solve=lambda X: _shares(_pairs(_covariance(X))[1]),
+        draw=_tables,
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=lambda X: _shares(_pairs(X.T @ X)[1])),
+            Mistake(
+                "ascending", ASCENDING, like=lambda X: _shares(_pairs(_covariance(X))[1])[::-1]
+            ),
+            Mistake(
+                "not-shares",
+                "Those are the variances themselves. Divide by their total.",
+                like=lambda X: _pairs(_covariance(X))[1],
+            ),
+            Mistake(
+                "cumulative",
+                "Those are running totals. Give each component's own share.",
+                like=lambda X: _shares(_pairs(_covariance(X))[1]).cumsum(),
+            ),
+            Mistake(
+                "feature-variances",
+                "Those are the shares of the original features. The components' variances are "
+                "the eigenvalues.",
+                when=lambda out, X: np.allclose(np.sort(out), np.sort(_shares(X.var(axis=0)))),
+            ),
+            Mistake(
+                "missing-square",
+                "Those are shares of standard deviations (or singular values). Square them first.",
+                like=lambda X: _shares(np.sqrt(np.abs(_pairs(_covariance(X))[1]))),
+            ),
+            Mistake(
+                "too-few-values",
+                "With fewer samples than features, the SVD gives only n values. All d are "
+                "wanted, and the rest are 0.",
+                like=lambda X: _shares(_pairs(_covariance(X), len(X))[1]),
+            ),
+        ],
+    ),
+    Task(
+        name="pca_scores",
+        section=ALGORITHM,
+        claim="Entry (i, j) should be the dot product of centred sample i with axis j.",
+        solve=lambda X, axes: _center(X) @ axes.T,
+        draw=_scores_inputs,
+        mistakes=[
+            Mistake(
+                "no-centring",
+                "The scores don't average to 0. Centre the data before projecting.",
+                like=lambda X, axes: X @ axes.T,
+            ),
+            Mistake(
+                "missing-transpose",
+                "The axes are rows, so `axes` needs a transpose in the product.",
+                like=lambda X, axes: _center(X) @ axes,
+            ),
+            Mistake(
+                "reconstruction",
+                "You went on, back to d coordinates. Stop at the p scores.",
+                like=lambda X, axes: _center(X) @ axes.T @ axes,
+            ),
+        ],
+    ),
+    Task(
+        name="power_iteration",
+        section="Finding an eigenvector by multiplying",
+        claim="It should give the largest eigenvalue λ and a unit vector v with C v = λ v. Has the "
+        "loop run long enough?",
+        solve=_leading_pair,
+        draw=_covariances,
+        invariant=lambda out, C: (out[0] / np.trace(C), unsigned(out[1])),
+        tolerance=1e-3,
+        mistakes=[
+            Mistake(
+                "not-unit-length",
+                "The vector's length is not 1. Divide by its Euclidean norm.",
+                when=lambda out, C: abs(np.linalg.norm(out[1]) - 1) > 1e-3,
+            ),
+            Mistake(
+                "wrong-eigenvalue",
+                "The vector is right and the eigenvalue is not. It is the variance along v, "
+                "which needs C: v has length 1 by now.",
+                when=lambda out, C: _leads(C, out[1]),
+            ),
+            Mistake(
+                "unlucky-start",
+                "That is an eigenvector, but not the leading one. A tidy start such as (1, 1, "
+                "1) can be exactly perpendicular to it, so start at random.",
+                when=lambda out, C: _is_eigenvector(C, out[1]),
+            ),
+            Mistake(
+                "not-converged",
+                "The vector is still turning when you stop: C v is not yet parallel to v. "
+                "Multiply more times, feeding each result into the next.",
+                when=lambda out, C: not _is_eigenvector(C, out[1]),
+            ),
+        ],
+    ),
+)

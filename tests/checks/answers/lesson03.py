@@ -1,0 +1,180 @@
+"""Model-written right and wrong answers for 03_pca."""
+
+import numpy as np
+
+from tests.checks.samples import equivalent, right, wrong
+
+
+def cov(X):
+    return np.cov(X, rowvar=False, bias=True)
+
+
+@right("eigenvalues_by_hand")
+def quadratic_formula():
+    return (9 + np.sqrt(81 - 56)) / 2, (9 - np.sqrt(81 - 56)) / 2
+
+
+wrong("eigenvalues_by_hand", "reversed")(lambda: [2, 7])
+wrong("eigenvalues_by_hand", "diagonal-entries")(lambda: (6, 3))
+wrong("eigenvalues_by_hand", "wrong-sign")(lambda: [-2, -7])
+wrong("eigenvalues_by_hand", "unrecognised")(lambda: [8, 1])
+
+
+@right("center")
+def center_in_place(X):
+    for j in range(X.shape[1]):
+        X[:, j] -= sum(X[:, j]) / len(X)
+    return X
+
+
+right("center")(lambda X: (np.eye(len(X)) - 1 / len(X)) @ X)
+right("center")(lambda X: [row - np.mean(X, 0) for row in X])
+wrong("center", "one-mean")(lambda X: X - np.mean(X))
+wrong("center", "row-means")(lambda X: X - X.mean(axis=1, keepdims=True))
+wrong("center", "row-means")(lambda X: X - np.mean(X, 1))
+wrong("center", "standardised")(lambda X: (X - X.mean(0)) / X.std(0))
+wrong("center", "returns-mean")(lambda X: X.sum(0) / len(X))
+wrong("center", "wrong-sign")(lambda X: X.mean(0) - X)
+wrong("center", "returns-input")(lambda X: X)
+
+
+@right("covariance")
+def covariance_by_loops(X):
+    n, d = X.shape
+    mean = X.mean(0)
+    return [
+        [sum((x[j] - mean[j]) * (x[k] - mean[k]) for x in X) / n for k in range(d)]
+        for j in range(d)
+    ]
+
+
+right("covariance")(cov)
+right("covariance")(lambda X: X.T @ X / len(X) - np.outer(X.mean(0), X.mean(0)))
+wrong("covariance", "no-centring")(lambda X: np.dot(X.T, X) / X.shape[0])
+wrong("covariance", "divides-by-n-1")(lambda X: np.cov(X.T))
+wrong("covariance", "sum-for-mean")(lambda X: (X - X.mean(0)).T @ (X - X.mean(0)))
+wrong("covariance", "compares-samples")(lambda X: np.cov(X))
+wrong("covariance", "compares-samples")(lambda X: (X - X.mean(0)) @ (X - X.mean(0)).T / len(X))
+wrong("covariance", "one-mean")(lambda X: (X - X.mean()).T.dot(X - X.mean()) / len(X))
+wrong("covariance", "divides-by-d")(lambda X: (X - X.mean(0)).T @ (X - X.mean(0)) / len(X[0]))
+wrong("covariance", "correlation")(lambda X: cov(X / X.std(0)))
+wrong("covariance", "shape-clash")(lambda X: (X - X.mean(0)).T * (X - X.mean(0)) / len(X))
+
+right("variance_along")(lambda X, a: a @ cov(X) @ a / (a @ a))
+right("variance_along")(lambda X, a: np.var(X @ (a / (np.linalg.norm(a) + 1e-8))))
+right("variance_along")(lambda X, a: a[None] @ cov(X) @ a[:, None] / sum(a**2))
+wrong("variance_along", "not-unit-length")(lambda X, a: a @ cov(X) @ a)
+wrong("variance_along", "normalised-once")(lambda X, a: a @ cov(X) @ a / np.sqrt(a @ a))
+wrong("variance_along", "no-centring")(lambda X, a: a @ X.T @ X @ a / len(X) / (a @ a))
+wrong("variance_along", "missing-square")(lambda X, a: np.std(X @ a / np.linalg.norm(a)))
+wrong("variance_along", "divides-by-n-1")(lambda X, a: np.var(X @ a, ddof=1) / (a @ a))
+
+
+def axes_by_eig(X, p, matrix=cov, descending=True):
+    values, vectors = np.linalg.eig(matrix(X))
+    order = np.argsort(-values if descending else values)[:p]
+    return vectors[:, order].T, values[order]
+
+
+@right("principal_axes")
+def axes_by_svd(X, p):
+    X -= X.mean(0)
+    _, s, Vt = np.linalg.svd(X)
+    return [-Vt[:p], s[:p] ** 2 / len(X)]
+
+
+@right("principal_axes")
+def axes_by_sorting_pairs(X, p):
+    values, vectors = np.linalg.eigh(cov(X))
+    pairs = sorted(zip(values, vectors.T, strict=True), key=lambda pair: -pair[0])[:p]
+    return [v for _, v in pairs], [value for value, _ in pairs]
+
+
+@wrong("principal_axes", "ascending")
+def axes_unsorted(X, p):
+    values, vectors = np.linalg.eigh(cov(X))
+    return vectors.T[:p], values[:p]
+
+
+@wrong("principal_axes", "rows-for-columns")
+def axes_from_rows(X, p):
+    values, vectors = np.linalg.eigh(cov(X))
+    return vectors[::-1][:p], values[::-1][:p]
+
+
+@wrong("principal_axes", "unpaired")
+def only_values_sorted(X, p):
+    values, vectors = np.linalg.eigh(cov(X))
+    return vectors[:, :p].T, np.sort(values)[::-1][:p]
+
+
+right("principal_axes")(axes_by_eig)
+wrong("principal_axes", "no-centring")(lambda X, p: axes_by_eig(X, p, lambda X: X.T @ X / len(X)))
+wrong("principal_axes", "divides-by-n-1")(lambda X, p: axes_by_eig(X, p, lambda X: np.cov(X.T)))
+wrong("principal_axes", "swapped-outputs")(lambda X, p: axes_by_eig(X, p)[::-1])
+wrong("principal_axes", "wrong-count")(lambda X, p: axes_by_eig(X, p)[0])
+wrong("principal_axes", "ignores-p")(lambda X, p: axes_by_eig(X, None))
+wrong("principal_axes", "transposed")(lambda X, p: tuple(a.T for a in axes_by_eig(X, p)))
+wrong("principal_axes", "reversed")(lambda X, p: tuple(a[::-1] for a in axes_by_eig(X, p)))
+wrong("principal_axes", "unrecognised")(lambda X, p: (np.eye(X.shape[1])[:p], X.var(0)[:p]))
+
+
+def shares(values):
+    return values / np.sum(values)
+
+
+def singular_values(X):
+    s = np.linalg.svd(X - X.mean(0), compute_uv=False)
+    return np.pad(s, (0, X.shape[1] - len(s)))
+
+
+ratio = "explained_variance_ratio"
+right(ratio)(lambda X: shares(axes_by_eig(X, None)[1]))
+right(ratio)(lambda X: shares(singular_values(X) ** 2))
+right(ratio)(lambda X: sorted(np.linalg.eigvalsh(np.cov(X.T)) / X.var(0, ddof=1).sum())[::-1])
+wrong(ratio, "no-centring")(lambda X: shares(np.linalg.eigvalsh(X.T @ X))[::-1])
+wrong(ratio, "ascending")(lambda X: shares(np.linalg.eigvalsh(cov(X))))
+wrong(ratio, "not-shares")(lambda X: np.linalg.eigvalsh(cov(X))[::-1])
+wrong(ratio, "cumulative")(lambda X: np.cumsum(shares(singular_values(X) ** 2)))
+wrong(ratio, "feature-variances")(lambda X: shares(np.diag(cov(X))))
+wrong(ratio, "missing-square")(lambda X: shares(singular_values(X)))
+wrong(ratio, "too-few-values")(lambda X: shares(np.linalg.svd(X - X.mean(0))[1] ** 2))
+wrong(ratio, "percentage")(lambda X: 100 * shares(singular_values(X) ** 2))
+
+right("pca_scores")(lambda X, axes: [[a @ (x - X.mean(0)) for a in axes] for x in X])
+right("pca_scores")(lambda X, axes: X @ axes.T - axes @ X.mean(0))
+right("pca_scores")(lambda X, axes: np.linalg.lstsq(axes.T, (X - X.mean(0)).T)[0].T)
+wrong("pca_scores", "no-centring")(lambda X, axes: np.inner(X, axes))
+wrong("pca_scores", "missing-transpose")(lambda X, axes: (X - X.mean(0)) @ axes)
+wrong("pca_scores", "transposed")(lambda X, axes: axes @ (X - X.mean(0)).T)
+wrong("pca_scores", "reconstruction")(lambda X, axes: (X - X.mean(0)) @ (axes.T @ axes))
+
+
+def iterate(C, steps=200, size=np.linalg.norm, v=None):
+    v = np.random.default_rng(5).random(len(C)) if v is None else v
+    for _ in range(steps):
+        v = C @ v
+        v = v / size(v)
+    return v @ C @ v / (v @ v), v
+
+
+@right("power_iteration")
+def until_still(C):
+    v, previous = np.random.default_rng(1).normal(size=len(C)), 0
+    while np.linalg.norm(v - previous) > 1e-9:
+        previous, v = v, C @ v / np.linalg.norm(C @ v)
+    return np.linalg.norm(C @ v), -v
+
+
+right("power_iteration")(lambda C: iterate(C, 100))
+right("power_iteration")(lambda C: iterate(C, size=lambda v: np.linalg.norm(v) + 1e-8))
+wrong("power_iteration", "not-converged")(lambda C: iterate(C, 2))
+wrong("power_iteration", "not-unit-length")(lambda C: iterate(C, size=lambda v: np.abs(v).max()))
+wrong("power_iteration", "unlucky-start")(lambda C: iterate(C, v=np.eye(len(C))[0]))
+wrong("power_iteration", "wrong-eigenvalue")(lambda C: (1.0, iterate(C)[1]))
+wrong("power_iteration", "not-finite")(lambda C: iterate(C, size=lambda v: 1))
+wrong("power_iteration", "swapped-outputs")(lambda C: iterate(C)[::-1])
+
+equivalent("power_iteration", "v = np.random.default_rng(1).standard_normal(len(C))", "any start")
+for steps in (199, 201):
+    equivalent("power_iteration", f"for _ in range({steps}):", "it converged long before")
