@@ -12,6 +12,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from pca_lab.arrays import Array
 from pca_lab.methods.eigen import leading_eigenpairs
+from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS
 
 
@@ -65,6 +66,14 @@ def embed_kernel(K: Array, p: int | None) -> KernelEmbedding:
     return KernelEmbedding(values[:kept], vectors[:kept].T, means)
 
 
+def kernel_ridge(K: Array, targets: Array, alpha: float) -> Array:
+    """The weights (K + αI)⁻¹ targets of a kernel ridge regression. K is overwritten."""
+    require_memory(*K.shape, "The inverse of kernel PCA")
+    rounding = len(K) * EPS * np.abs(K.diagonal()).max()  # duplicates make K singular
+    K[np.diag_indices_from(K)] += max(alpha, rounding) or 1
+    return np.linalg.solve(K, targets)
+
+
 def warn_of_zero_columns(eigenvalues: Array) -> None:
     """Say so if some of the requested coordinates have no variance to describe."""
     p, positive = len(eigenvalues), np.count_nonzero(eigenvalues > 0)
@@ -86,9 +95,6 @@ class _CenteredKernel(LinearOperator):
     def _matvec(self, v: Array) -> Array:
         product = dsymv(1.0, self.K, v - v.mean())  # reads only half of the symmetric K
         return product - product.mean()
-
-    def toarray(self) -> Array:
-        return center_kernel(self.K)
 
     def _matmat(self, V: Array) -> Array:
         return center_kernel(self.K) @ V

@@ -14,8 +14,9 @@ from pca_lab.methods.scaling import EPS, safe_unit
 
 def lle(X: Array, k: int, p: int, reg: float = 1e-3) -> Array:
     """(n, p) coordinates in which each point is the same mixture of its k neighbours as in X."""
-    neighbors = connected_neighbors(X, k, closed_group_sizes)[1]
-    return lle_embed(directed_graph(mixing_weights(X, X, neighbors, reg), neighbors), p)
+    distances, neighbors = connected_neighbors(X, k, closed_group_sizes)
+    W = directed_graph(mixing_weights(X, X, neighbors, reg), neighbors)
+    return unite_duplicates(np.asarray(X), lle_embed(W, p), distances[:, 0] == 0)
 
 
 def lle_weights(X: Array, k: int, reg: float = 1e-3) -> Array:
@@ -70,6 +71,22 @@ def _centered_inverse(M: csr_array) -> LinearOperator:
         return solution - solution.mean(axis=0)
 
     return LinearOperator(M.shape, matvec=solve, matmat=solve, dtype=float)
+
+
+def unite_duplicates(X: Array, Y: Array, repeated: Array) -> Array:
+    """Y, with the copies of each `repeated` row of X moved to their mean place.
+
+    They differ in Y only because a tie for the last neighbour had to go to one of them.
+    """
+    if not repeated.any():
+        return Y
+    _, point, copies = np.unique(X[repeated], axis=0, return_inverse=True, return_counts=True)
+    point = point.ravel()
+    sums = np.zeros((len(copies), Y.shape[1]))
+    np.add.at(sums, point, Y[repeated])
+    united = Y.copy()
+    united[repeated] = (sums / copies[:, None])[point]
+    return fix_signs(united.T).T
 
 
 def carry_over(X: Array, Y: Array, Q: Array, k: int, reg: float = 1e-3) -> Array:

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 from pca_lab.arrays import Array
 from pca_lab.methods.graphs import edge_table
 from pca_lab.methods.memory import require_memory, row_blocks
+from pca_lab.methods.progress import steps
 
 SMALL_GRAPH = 200
 LARGEST_DEGREE = 160  # removing a node with more edges costs more than running Dijkstra from it
@@ -18,7 +19,7 @@ LARGEST_DEGREE = 160  # removing a node with more edges costs more than running 
 Removal = tuple[int, Array, Array]  # a node, its neighbours when it left, and those edges' lengths
 
 
-def shortest_paths(G: Array | csr_array) -> Array:
+def shortest_paths(G: Array | csr_array, verbose: bool = False) -> Array:
     """The (n, n) lengths of the shortest paths in an undirected graph; inf where there is none.
 
     G is symmetric: a table of edge lengths with inf for no edge, or a sparse matrix.
@@ -26,7 +27,7 @@ def shortest_paths(G: Array | csr_array) -> Array:
     graph = G if issparse(G) else csgraph_from_dense(G, null_value=np.inf)
     n = graph.shape[0]
     require_memory(n, n, "Finding all shortest paths")
-    if n <= SMALL_GRAPH:
+    if n <= SMALL_GRAPH and not verbose:
         return dijkstra(graph)
 
     D = edge_table(graph)
@@ -35,9 +36,12 @@ def shortest_paths(G: Array | csr_array) -> Array:
     core = np.setdiff1d(np.arange(n), removed)
     # D is reused with the nodes in order of return, so the finished part is its top left corner.
     place = np.argsort(np.concatenate([core, removed]))
-    for rows in row_blocks(len(core), n):
+    blocks = list(row_blocks(len(core), n))
+    for block in steps(len(blocks), "Dijkstra", verbose and len(blocks) > 1):
+        rows = blocks[block]
         D[rows, : len(core)] = dijkstra(graph, indices=core[rows])[:, core]
-    for node, neighbors, lengths in removals:
+    for step in steps(len(removals), "Shortest paths", verbose):
+        node, neighbors, lengths = removals[step]
         restore_node(D, place[node], place[neighbors], lengths)
     _reorder(D, place)
     return D

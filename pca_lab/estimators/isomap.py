@@ -1,0 +1,92 @@
+"""Isomap as a scikit-learn transformer."""
+
+from typing import Any
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import check_count
+from pca_lab.estimators.embedding import Embedder, check_neighbors
+from pca_lab.methods.graphs import connected_neighbors, undirected_graph
+from pca_lab.methods.isomap import geodesics_from_new_points
+from pca_lab.methods.lle import carry_over
+from pca_lab.methods.mds import double_center, embed_distances
+from pca_lab.methods.memory import require_memory
+from pca_lab.methods.neighbors import nearest_or_same
+from pca_lab.methods.paths import shortest_paths
+
+
+class Isomap(Embedder):
+    """Isomap: classical MDS of the distances along a graph of nearest neighbours.
+
+    Parameters
+    ----------
+    n_neighbors : int or None, default=None
+        Each point is joined to this many others. If that leaves the graph in pieces, the error
+        names the least number that joins them. None means 5, or with a warning that least
+        number, if it is at most 100.
+    n_components : int, default=2
+        The number of coordinates. Those beyond the positive eigenvalues are zero, with a warning.
+    verbose : bool, default=False
+        Show the progress of the shortest paths.
+
+    Attributes
+    ----------
+    embedding_ : ndarray of shape (n, p)
+        The coordinates. The entry of largest magnitude in each column is positive.
+    dist_matrix_ : ndarray of shape (n, n)
+        The geodesic distances: the lengths of the shortest paths in the graph.
+    eigenvalues_ : ndarray of shape (p,)
+        The leading eigenvalues of the double-centred geodesic distances.
+    n_neighbors_ : int
+        The number of neighbours used.
+
+    Notes
+    -----
+    The model refers to the training array and does not copy it, so leave that unchanged.
+
+    Examples
+    --------
+    >>> from pca_lab import Isomap, datasets
+    >>> Isomap(n_neighbors=10).fit_transform(datasets.swiss_roll(500).X).shape
+    (500, 2)
+    """
+
+    def __init__(
+        self, *, n_neighbors: int | None = None, n_components: int = 2, verbose: bool = False
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.n_components = n_components
+        self.verbose = verbose
+
+    def inverse_transform(self, X: Any) -> Array:
+        """Points on the manifold at these coordinates, each a mixture of nearby training rows."""
+        codes = self._codes(X)
+        return carry_over(self.embedding_, self._X, codes, self.n_neighbors_)
+
+    def reconstruction_error(self) -> float:
+        """|B - Y Yᵀ| / n, where B is the double-centred matrix of geodesic distances."""
+        self._require_fit()
+        unit, Y = self._map.unit, self._map.kernel.coordinates
+        residual = double_center(self.dist_matrix_ / unit) - Y @ Y.T
+        return float(np.linalg.norm(residual)) / len(Y) * unit * unit
+
+    def _embed(self, X: Array) -> Array:
+        n = len(X)
+        k = check_neighbors(self.n_neighbors, n)
+        p = check_count("n_components", self.n_components, n, f"X has n_samples={n}")
+        require_memory(n, n, "Isomap", copies=2)
+        distances, neighbors = connected_neighbors(X, k)
+        self.dist_matrix_ = shortest_paths(undirected_graph(distances, neighbors), self.verbose)
+        self._map = embed_distances(self.dist_matrix_, p)
+        self._X, self.n_neighbors_, self.eigenvalues_ = X, neighbors.shape[1], self._map.eigenvalues
+        return self._map.coordinates
+
+    def _place(self, X: Array) -> Array:
+        distances, neighbors = nearest_or_same(self._X, X, self.n_neighbors_)
+
+        def place(rows: slice) -> Array:
+            D_new = geodesics_from_new_points(self.dist_matrix_, distances[rows], neighbors[rows])
+            return self._map.place(D_new)
+
+        return self._in_blocks(len(X), place, 2**18)

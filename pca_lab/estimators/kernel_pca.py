@@ -1,0 +1,178 @@
+"""Kernel PCA as a scikit-learn transformer."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.utils.metaestimators import available_if
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import check_choice, check_count, check_number
+from pca_lab.estimators.embedding import Embedder, stages, symmetric
+from pca_lab.methods import kernels
+from pca_lab.methods.kernel_pca import embed_kernel, kernel_ridge
+from pca_lab.methods.linear_embedding import embed_points
+from pca_lab.methods.memory import require_memory
+from pca_lab.methods.scaling import center
+
+KERNELS = ("linear", "rbf", "poly", "sigmoid", "cosine", "precomputed")
+
+
+class KernelPCA(Embedder):
+    """Kernel PCA: PCA in a feature space that is known only through its dot products.
+
+    Parameters
+    ----------
+    n_components : int or None, default=None
+        The number of coordinates. Those beyond the positive eigenvalues are zero, with a warning.
+        None keeps one for each positive eigenvalue.
+    kernel : {"linear", "rbf", "poly", "sigmoid", "cosine", "precomputed"} or callable
+        The dot product, "linear" by default; see `pca_lab.methods.kernels`. A callable takes two
+        rows. With "precomputed", `fit` takes the (n, n) kernel matrix and `transform` the (m, n)
+        values between new points and the training points.
+    gamma : float or None, default=None
+        The scale of the "rbf", "poly" and "sigmoid" kernels. None means 1/d.
+    degree : int, default=3
+        The degree of the "poly" kernel.
+    coef0 : float, default=1
+        The constant of the "poly" and "sigmoid" kernels.
+    alpha : float, default=1.0
+        The ridge penalty of the regression behind `inverse_transform`.
+    fit_inverse_transform : bool, default=False
+        Solve that regression once, in `fit`. Otherwise each `inverse_transform` solves it.
+    verbose : bool, default=False
+        Show the progress of the fit.
+
+    Attributes
+    ----------
+    embedding_ : ndarray of shape (n, p)
+        The coordinates. The entry of largest magnitude in each column is positive.
+    eigenvalues_ : ndarray of shape (p,)
+        The leading eigenvalues of the centred kernel matrix; 0 in place of any not positive.
+    eigenvectors_ : ndarray of shape (n, p)
+        Their unit eigenvectors, as columns.
+    gamma_ : float
+        The scale used.
+    X_fit_ : ndarray of shape (n, d)
+        The training rows.
+
+    Examples
+    --------
+    >>> from pca_lab import KernelPCA, datasets
+    >>> KernelPCA(2, kernel="rbf", gamma=0.01).fit_transform(datasets.swiss_roll(500).X).shape
+    (500, 2)
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        kernel: str | Callable[[Array, Array], float] = "linear",
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1,
+        alpha: float = 1.0,
+        fit_inverse_transform: bool = False,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.alpha = alpha
+        self.fit_inverse_transform = fit_inverse_transform
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags
+
+    @available_if(lambda self: self.kernel != "precomputed")
+    def inverse_transform(self, X: Any) -> Array:
+        """Points that have about these coordinates.
+
+        With the linear kernel this is PCA's reconstruction. With others no exact answer need
+        exist, and it is the mean row plus a kernel ridge regression on the coordinates.
+        """
+        codes = self._codes(X)
+        if self.kernel == "linear":
+            return self._linear.restore(codes)
+        weights, mean = self._inverse or self._regress(self.embedding_)
+        return mean + self._in_blocks(
+            len(codes), lambda rows: self._kernel(codes[rows], self.embedding_) @ weights
+        )
+
+    def _embed(self, X: Array) -> Array:
+        n, d = X.shape
+        p = self.n_components
+        p = None if p is None else check_count("n_components", p, n, f"X has n_samples={n}")
+        self._check_kernel()
+        self.gamma_ = 1 / d if self.gamma is None else check_number("gamma", self.gamma)
+        self.X_fit_ = X if self.kernel == "precomputed" else X.copy()
+        if self.kernel == "linear":
+            self._linear = embed_points(X, p)
+            Y, self.eigenvalues_ = self._linear.coordinates, self._linear.eigenvalues
+            lengths = np.hypot.reduce(Y, axis=0)
+            self.eigenvectors_ = Y / np.where(lengths > 0, lengths, 1)
+            return Y
+        with stages(2, self.verbose) as begin:
+            begin("Kernel")
+            K = symmetric(X, "kernel") if self.kernel == "precomputed" else self._shifted(X, X)
+            begin("Eigenvectors")
+            self._map = embed_kernel(K, p)
+        del K
+        self.eigenvalues_, self.eigenvectors_ = self._map.eigenvalues, self._map.eigenvectors
+        Y = self._map.coordinates
+        self._inverse = self._regress(Y) if self.fit_inverse_transform else None
+        return Y
+
+    def _place(self, X: Array) -> Array:
+        if self.kernel == "linear":
+            return self._linear.place(X)
+        if self.kernel == "precomputed":
+            return self._map.place(X)
+        return self._in_blocks(
+            len(X), lambda rows: self._map.place(self._shifted(X[rows], self.X_fit_))
+        )
+
+    def _check_kernel(self) -> None:
+        if not callable(self.kernel):
+            check_choice("kernel", self.kernel, KERNELS)
+        check_count("degree", self.degree)
+        check_number("coef0", self.coef0, least=-np.inf)
+        check_number("alpha", self.alpha)
+        if self.fit_inverse_transform and self.kernel == "precomputed":
+            raise ValueError(
+                "A precomputed kernel has no points to go back to. Set fit_inverse_transform=False."
+            )
+
+    def _shifted(self, X: Array, Y: Array) -> Array:
+        """The kernel, up to a constant that centring removes. Less 1, a wide RBF keeps its digits."""
+        if self.kernel != "rbf":
+            return self._kernel(X, Y)
+        exponent = kernels.rbf_exponent(X, Y, self.gamma_)
+        return np.expm1(exponent, out=exponent)
+
+    def _kernel(self, X: Array, Y: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if callable(self.kernel):
+                require_memory(len(X), len(Y), "The kernel")
+                K = cdist(X, Y, self.kernel)
+            elif self.kernel == "rbf":
+                K = kernels.rbf_kernel(X, Y, self.gamma_)
+            elif self.kernel == "poly":
+                K = kernels.polynomial_kernel(X, Y, self.gamma_, self.degree, self.coef0)
+            elif self.kernel == "sigmoid":
+                K = kernels.sigmoid_kernel(X, Y, self.gamma_, self.coef0)
+            else:
+                K = kernels.cosine_kernel(X, Y)
+            if not np.isfinite(K.sum()):
+                raise ValueError("The kernel overflows. Standardise X first, or lower gamma.")
+        return K
+
+    def _regress(self, Y: Array) -> tuple[Array, Array]:
+        centered, mean = center(self.X_fit_)
+        return kernel_ridge(self._kernel(Y, Y), centered, self.alpha), mean

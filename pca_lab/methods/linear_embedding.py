@@ -1,0 +1,48 @@
+"""MDS of Euclidean distances, and kernel PCA with the linear kernel, by way of PCA.
+
+Both decompose the n×n matrix Xc Xcᵀ of the centred data. With the SVD Xc = U diag(s) A, that is
+U diag(s²) Uᵀ, so their coordinates U diag(s) are the principal scores Xc Aᵀ.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.eigen import signs
+from pca_lab.methods.kernel_pca import warn_of_zero_columns
+from pca_lab.methods.svd import decompose
+
+
+@dataclass(frozen=True)
+class LinearEmbedding:
+    """Coordinates Y = (X - mean) Aᵀ. Beyond the rank of X, the rows of A are zero."""
+
+    coordinates: Array
+    eigenvalues: Array
+    A: Array
+    mean: Array | None
+
+    def place(self, X: Array) -> Array:
+        """The coordinates of new points."""
+        return Centered(X, self.mean).project(self.A)
+
+    def restore(self, Y: Array) -> Array:
+        """The points that have the coordinates Y."""
+        return Y @ self.A + self.mean
+
+
+def embed_points(X: Array, p: int | None) -> LinearEmbedding:
+    """The first p coordinates of the rows of X. None asks for as many as vary."""
+    data = centered(X)
+    axes, singular_values, _, _ = decompose(data, min(p or len(X), *X.shape))
+    rank = np.count_nonzero(singular_values)
+    p = p or max(1, rank)
+    A, s = np.zeros((p, X.shape[1])), np.zeros(p)
+    A[:rank], s[:rank] = axes[:rank], singular_values[:rank]
+    warn_of_zero_columns(s)
+    Y = data.project(A)
+    flip = signs(Y.T)
+    with np.errstate(over="ignore"):
+        return LinearEmbedding(Y * flip, s**2, A * flip[:, None], data.mean)
