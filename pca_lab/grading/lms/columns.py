@@ -1,6 +1,7 @@
 """Which LMS a sheet comes from, and which of its columns hold ids, grades and the maximum."""
 
 import re
+import statistics
 from collections.abc import Iterable
 
 from pca_lab.errors import UserError
@@ -63,8 +64,7 @@ def find_grade_column(table: Table, lms: str | None, lesson_id: str, chosen: str
     for fitting in (
         [i for i, title in titles.items() if words(title) in (lesson, lesson[1:])],
         [i for i, title in titles.items() if set(lesson) <= set(words(title))],
-        # A course's only assignment will do, unless it is named for another lesson.
-        [i for i, title in titles.items() if len(titles) == 1 and not re.search(r"\d_\w", title)],
+        [i for i in titles if len(titles) == 1 and _is_unused(table, i)],
     ):
         if len(fitting) == 1:
             return fitting[0]
@@ -91,8 +91,9 @@ def maximum_text(table: Table, lms: str | None, grade: int) -> str:
         index = grade + 1  # where it stands in every language
     if index is None or index >= len(table.header):
         return ""
-    values = {read_number(cell) or cell: cell for cell in table.column(index) if cell}
-    return values.popitem()[1] if len(values) == 1 else ""
+    cells = table.column(index)
+    usual = statistics.mode(cells)  # a row of totals may differ
+    return usual if 2 * cells.count(usual) > len(cells) else ""
 
 
 def read_number(text: str) -> float | None:
@@ -103,6 +104,13 @@ def read_number(text: str) -> float | None:
     if match := re.fullmatch(r"(\d+|\d{1,3}(?:[.,']\d{3})+)(?:[.,](\d+))?", text):
         return float(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0"))
     return None
+
+
+def _is_unused(table: Table, index: int) -> bool:
+    """Whether a column has no grades to overwrite, and is not named for another lesson."""
+    points = points_row(table)
+    grades = [read_number(row[index]) for row in table.rows if row is not points]
+    return set(grades) <= {None} and not re.search(r"\d_\w", table.header[index])
 
 
 def _chosen_column(table: Table, name: str, option: str, titles: dict[int, str]) -> int:

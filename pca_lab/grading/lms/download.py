@@ -51,6 +51,9 @@ def collect(
         folder = Path(tempfile.mkdtemp(prefix="handins-", dir=scratch))
         copied = 0
         for number, party in enumerate(parties):
+            if not party.files:
+                download.handins.extend(Handin(student, student) for student in party.students)
+                continue
             choice = _choose(party, outline, folder / f"{number}.ipynb")
             copied += choice.notebook.stat().st_size if choice.notebook else 0
             if copied > archive.MAX_DOWNLOAD_MB * archive.MB:

@@ -44,7 +44,7 @@ def recognize(entries: list[Entry], sheet: Sheet | None) -> tuple[str, list[File
     readers: dict[str, Callable[[_Matches], list[File]]] = {
         "moodle": _moodle_files,
         "blackboard": lambda matches: _blackboard_files(matches, sheet),
-        "canvas": _canvas_files,
+        "canvas": lambda matches: _canvas_files(matches, sheet),
     }
     for lms, pattern in _PATTERNS.items():
         matches = [
@@ -62,18 +62,23 @@ def _moodle_files(matches: _Matches) -> list[File]:
     return [File(entry, match["id"] or match["label"], match["label"]) for entry, match in matches]
 
 
-def _canvas_files(matches: _Matches) -> list[File]:
+def _canvas_files(matches: _Matches, sheet: Sheet | None) -> list[File]:
     files = []
     uploaders: dict[str, tuple[tuple[str, ...], str]] = {}
     for entry, match in matches:
         owner = match["anon"] or match["id"]
-        label = match["label"] or owner
+        label, attachment = match["label"] or owner, match["attachment"]
+        # The name "Student_1" ends in what looks like an id; only the sheet can tell.
+        shifted = re.match(rf"{re.escape(label)}_{owner}_(\d+)_(\d+)_", match[0])
+        row = sheet.row(shifted[1]) if sheet and shifted else None
+        if shifted and row and f"_{owner}" in row.name:
+            owner, attachment = shifted[1], shifted[2]
         # Two people never share an attachment: names like ann_2027_10_ica are not Canvas's.
         uploader = (entry.parts[: entry.parts.index(match[0])], label)
-        if match["attachment"] and uploaders.setdefault(match["attachment"], uploader) != uploader:
+        if attachment and uploaders.setdefault(attachment, uploader) != uploader:
             return []
         late = bool(match["late"] or match["anon_late"])
-        files.append(File(entry, owner, label, attachment=int(match["attachment"] or 0), late=late))
+        files.append(File(entry, owner, label, attachment=int(attachment or 0), late=late))
     return files
 
 

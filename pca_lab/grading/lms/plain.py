@@ -1,7 +1,6 @@
 """Hand-ins without an LMS's naming: NAME.ipynb, NAME.zip or NAME/anything."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from pca_lab.grading.lms.archive import Entry, Unreadable, is_clutter
@@ -48,7 +47,8 @@ def _owner(entry: Entry, parts: tuple[str, ...]) -> str | None:
         return parts[0]
     if match := _HANDIN.fullmatch(parts[0]):
         return match[1]
-    with suppress(Unreadable):  # a notebook under another ending
-        if entry.opens_like_json() and b'"cells"' in entry.head(10_000):
-            return re.sub(r"\.(txt|json)$", "", parts[0])
-    return None
+    try:  # it may be a notebook under another ending
+        is_notebook = entry.opens_like_json() and b'"cells"' in entry.head(10_000)
+    except Unreadable:
+        return parts[0]  # held, rather than overlooked
+    return re.sub(r"\.(txt|json)$", "", parts[0]) if is_notebook else None

@@ -48,6 +48,10 @@ def find_parties(
             owned = [replace(file, attempt=read_time(row.handed_in)) for file in owned]
         party.files += owned
     _hold_overlaps(list(parties.values()))
+    claimed = {student for party in parties.values() for student in party.students}
+    if not sheet:  # the teams file is then the only list of who should have handed in
+        idle = {student for team in team_of.values() for student in team} - claimed
+        parties.update({(student,): Party([student]) for student in sorted(idle)})
     return list(parties.values())
 
 

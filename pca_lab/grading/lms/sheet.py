@@ -3,12 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pca_lab.errors import UserError
 from pca_lab.grading.lms import columns
 from pca_lab.grading.lms.dates import has_clock_time
-from pca_lab.grading.lms.table import Table, fold, read_table
+from pca_lab.grading.lms.table import Table, fold, read_table, words
 
 _NAME_HEADERS = [
     ("Full name",),
@@ -42,6 +43,11 @@ class Sheet:
     maximum: float
     decimal_mark: str
     notes: list[str]
+
+    @cached_property
+    def text_columns(self) -> set[int | None]:
+        """The columns that students can write in."""
+        return {*self.name_columns, self.table.find("Group"), self.table.find("Online text")}
 
     def row(self, student: str) -> Row | None:
         return self.rows.get(id_key(student))
@@ -81,6 +87,10 @@ def read_sheet(
         rows, preamble, notes = _read_rows(table, lms, ids, names, grades)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    header = table.header[grades]
+    is_guess = grade_column is None and not set(words(lesson_id)[1:]) <= set(words(header))
+    if is_guess and columns.grade_titles(table, lms):
+        notes.append(f"The marks go in {header!r}, the sheet's only assignment.")
     mark = _decimal_mark(table, [stated, *table.column(grades)])
     return Sheet(path, lms, table, rows, preamble, names, grades, maximum, mark, notes)
 
@@ -152,13 +162,12 @@ def _read_rows(
 
 
 def _student_id(cell: str, lms: str | None, header: str) -> str:
-    cell = cell.strip()
+    cell = re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip())
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
         raise UserError(f"a spreadsheet has rounded an id to {cell}. Download the sheet again.")
     if lms == "moodle" and "@" not in cell:
         match = columns.PARTICIPANT.fullmatch(cell)
         return match[2] if match else ""
     if lms == "canvas" and fold(header) == "id":
-        match = re.fullmatch(r"(\d+)(?:[.,]0+)?", cell)
-        return match[1] if match else ""
+        return cell if cell.isdigit() else ""
     return cell.lower() if lms == "blackboard" else cell

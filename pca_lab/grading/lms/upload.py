@@ -38,9 +38,8 @@ def write_upload(sheet: Sheet, shares: Mapping[str, float], path: Path) -> list[
     ]
     exact = {fold(name): name for name in _EXACT_HEADERS.get(sheet.lms, [])}
     lines = [[exact.get(fold(cell), cell) for cell in sheet.table.header], *sheet.preamble]
-    free_text = {*sheet.name_columns, sheet.table.find("Group"), sheet.table.find("Online text")}
     for key, row in sheet.rows.items():
-        cells = [text_cell(cell) if i in free_text else cell for i, cell in enumerate(row.cells)]
+        cells = _as_text(sheet, row)
         obstacle = _obstacle(sheet, row)
         if key in ready and not obstacle:
             old, new = cells[sheet.grade_column].strip(), f"{ready[key] * sheet.maximum:.2f}"
@@ -72,6 +71,14 @@ def write_feedback_zip(download: Download, pages: Mapping[str, Path], path: Path
             else:
                 notes.append(f"Moodle takes one page a group: {student} gets {owners[name]}'s.")
     return notes
+
+
+def _as_text(sheet: Sheet, row: Row) -> list[str]:
+    """The row with no formulas. Elsewhere than in names, "-" and "+" begin dates and comments."""
+    return [
+        text_cell(cell) if index in sheet.text_columns or fold(cell)[:1] in ("=", "@") else cell
+        for index, cell in enumerate(row.cells)
+    ]
 
 
 def _obstacle(sheet: Sheet, row: Row) -> str | None:
