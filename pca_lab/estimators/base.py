@@ -1,5 +1,6 @@
 """What the estimators share: a base class, and checks whose errors say what to do."""
 
+import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_array, validate_data
 
 from pca_lab.arrays import Array
@@ -159,3 +160,20 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """A parameter that must be one of `choices`."""
     if isinstance(value, np.ndarray) or value not in list(choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def random_generator(random_state: Any) -> np.random.Generator:
+    """A generator from what scikit-learn takes as `random_state`, or from a generator."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    return np.random.default_rng(random_state)
+
+
+def warn_unfinished(model: Any) -> None:
+    """Say that an iterative fit ran out of iterations."""
+    warnings.warn(
+        f"{type(model).__name__} had not settled after max_iter={model.max_iter} iterations. "
+        "Raise max_iter, or ask for fewer components.",
+        ConvergenceWarning,
+        stacklevel=3,
+    )

@@ -15,7 +15,7 @@ def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]
     n² steps a pair where the full decomposition takes n³.
     """
     n = S.shape[0]
-    if n > 200 and p < n / 30:
+    if suits_lanczos(n, p):
         start = np.random.default_rng(0).standard_normal(n)
         try:
             values, vectors = eigsh(S, p, which="LA", v0=start, tol=0)
@@ -25,6 +25,11 @@ def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]
         values, vectors = _dense_eigenpairs(S, p)
     order = np.argsort(-values, kind="stable")[:p]
     return values[order], fix_signs(vectors.T[order])
+
+
+def suits_lanczos(n: int, p: int) -> bool:
+    """Whether p pairs of an n × n matrix are few enough for iteration to be the faster way."""
+    return n > 200 and p <= n / 8
 
 
 def _dense_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:

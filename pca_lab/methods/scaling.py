@@ -39,7 +39,7 @@ def rescale(X: Array) -> tuple[Array, float]:
 
 
 def center_and_rescale(X: Array) -> tuple[Array, Array, float]:
-    """(Z, mean, unit) with X = mean + unit · Z, where Z is a centred copy that is safe to square."""
+    """(Z, mean, unit) with X = mean + unit · Z, where Z is a centred copy, safe to square."""
     centered, mean = center(X)
     Z, unit = rescale(centered)
     return Z, mean, unit

@@ -1,0 +1,66 @@
+"""The truncated SVD as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import Reducer, check_components
+from pca_lab.methods.svd import centered_norm, truncated_svd
+
+
+class TruncatedSVD(Reducer):
+    """The best rank-p approximation of a dense or sparse matrix, with no centring.
+
+    On a documents × terms matrix this is latent semantic indexing. The result is exact, not
+    randomised.
+
+    Parameters
+    ----------
+    n_components : int or None, default=2
+        The rank p. None keeps min(n, d).
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (p, d)
+        The right singular vectors, as rows. The entry of largest magnitude in each is positive.
+    singular_values_ : ndarray of shape (p,)
+        Largest first.
+    explained_variance_ : ndarray of shape (p,)
+        The variance of each output column, dividing by n. It need not be in order.
+    explained_variance_ratio_ : ndarray of shape (p,)
+        The same, as a share of the total variance of X.
+    """
+
+    _accepts_sparse = True
+
+    def __init__(self, n_components: int | None = 2) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Decompose X (n × d); y is ignored."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Decompose X and return its scores U diag(s), of shape (n, p)."""
+        X = self._training_data(X, min_samples=1)
+        A, s, size, Y = truncated_svd(X, check_components(self.n_components, X))
+        Y = X @ A.T if Y is None else Y
+        unit = size or 1.0
+        variances = (Y / unit).var(axis=0)
+        total = (centered_norm(X, size) / unit) ** 2 / len(Y)
+        self.components_, self.singular_values_ = A, s
+        self.explained_variance_ratio_ = variances / total if total else np.zeros(len(s))
+        with np.errstate(over="ignore"):
+            self.explained_variance_ = (np.sqrt(variances) * unit) ** 2
+        self._n_features_out = len(s)
+        return Y
+
+    def transform(self, X: Any) -> Array:
+        """The scores X Aᵀ of new rows."""
+        return self._new_data(X) @ self.components_.T
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The dense rows Y A that have these scores."""
+        return self._codes(X) @ self.components_
