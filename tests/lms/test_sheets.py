@@ -5,10 +5,11 @@ import io
 from datetime import datetime
 
 import pytest
+from babel.dates import format_date
 
 from pca_lab.errors import UserError
 from pca_lab.grading.lms import read_sheet, text_cell, write_upload
-from pca_lab.grading.lms.dates import read_time
+from pca_lab.grading.lms.dates import LANGUAGES, read_time
 from tests.lms.support import sheet
 
 MOODLE = """\
@@ -209,3 +210,9 @@ def test_times_in_the_sites_language(text):
 )
 def test_a_doubtful_time_is_not_guessed(text):
     assert read_time(text) is None
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_month_in_every_language(language):
+    for time in (datetime(2027, month, 2 * month, 23, 30) for month in range(1, 13)):
+        assert read_time(format_date(time, "EEEE, d MMMM y", language) + ", 23:30") == time

@@ -85,7 +85,7 @@ def read_table(path: Path, known_headers: Collection[str]) -> Table:
 
 def fold(text: str) -> str:
     """`text` without the differences that retyping or saving it brings in."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text.casefold()).split())
 
 
 def words(text: str) -> list[str]:
