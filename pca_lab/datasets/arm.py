@@ -10,8 +10,8 @@ from pca_lab.datasets.recordings import letters
 UPPER_ARM, FOREARM = 0.30, 0.35  # metres
 JOINTS = ("shoulder swing", "shoulder lift", "shoulder twist", "elbow")
 RESTING_POSE = np.array([0.0, 0.9, 0.3, -1.5])  # radians
-LETTER_SIZE = 0.08  # metres
-ROBOT_LINK = 0.15  # metres
+LETTER_SIZE = 0.04  # metres
+ROBOT_LINK = 0.07  # metres
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Writing:
     joints: tuple[str, ...] = JOINTS
 
 
-def arm_writing(word: str = "abc", noise: float = 0.03) -> Writing:
+def arm_writing(word: str = "abc", noise: float = 0.01) -> Writing:
     """Simulated joint angles of an arm that writes real pen strokes on a board in front of it.
 
     `noise` is the standard deviation, in degrees, of the error of each angle's sensor.
@@ -32,7 +32,7 @@ def arm_writing(word: str = "abc", noise: float = 0.03) -> Writing:
     recorded = letters()
     if not word or not set(word) <= set(recorded):
         raise ValueError(f"Can't write {word!r}. The recorded letters are {''.join(recorded)}.")
-    strokes = [_fit_in_box(recorded[letter][0]) for letter in word]
+    strokes = [_fit_in_box(recorded[letter][2]) for letter in word]
     pen = np.vstack([stroke + [1.1 * LETTER_SIZE * i, 0] for i, stroke in enumerate(strokes)])
     pen = (pen - pen.mean(axis=0)) * min(1, 3 / len(word))  # a long word must stay within reach
     targets = _hand(RESTING_POSE[None]) + np.column_stack([np.zeros(len(pen)), pen])

@@ -52,7 +52,7 @@ def cloud_and_axes(
     """Points with an arrow along each axis, two standard deviations long."""
     figure, ax = panel(ax)
     mean = X.mean(axis=0)
-    ax.scatter(*X.T, s=18, color=BLUE, alpha=0.6, linewidths=0)
+    ax.scatter(*X.T, s=18, color=BLUE, zorder=4)
     for i, (axis, variance, color) in enumerate(zip(axes, variances, [RED, GREEN], strict=False)):
         tip = mean + 2 * np.sqrt(variance) * axis
         arrow = {"arrowstyle": "-|>", "color": color, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
@@ -75,7 +75,7 @@ def cloud_and_axes(
 
 def handwriting(path: ArrayLike, letter: Array, *, ax: Any = None, **settings: Any) -> Figure:
     """A path in the plane, with the pen lifted wherever `letter` changes."""
-    figure, ax = panel(ax)
+    figure, ax = panel(ax, size=(6.4, 2.8))
     for stroke in np.split(np.asarray(path), np.flatnonzero(letter[1:] != letter[:-1]) + 1):
         ax.plot(*stroke.T[:2], color=BLUE)
     ax.set_aspect("equal", adjustable="datalim")
@@ -113,9 +113,9 @@ def stick_figures(rows: Mapping[str, Sequence[Array]], titles: Sequence[str]) ->
 
 def four_flips(Y: ArrayLike, letter: Array) -> Figure:
     """Handwriting in the first two scores, under each choice of their signs."""
-    figure, ax = panel(size=(7, 3.2))
+    figure, ax = panel(size=(8, 2.2))
     path = np.real(np.asarray(Y))[:, :2]
-    apart = 0.7 * np.ptp(path, axis=0)
+    apart = [0.6, 1] * np.ptp(path, axis=0)
     for signs in [(1, 1), (-1, 1), (1, -1), (-1, -1)]:
         handwriting((path + apart) * signs, letter, ax=ax, xticks=[], yticks=[])
     ax.set(xlabel="± component 1", ylabel="± component 2")
