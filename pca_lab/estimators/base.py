@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from pca_lab.arrays import Array
 
@@ -129,6 +130,21 @@ def _require_finite(X: Any, names: Array | None) -> None:
         f"X contains NaN or infinity in {len(rows)} place(s), first at row {rows[0]}, column "
         f"{column}. Drop those rows, or fill the gaps, for example with SimpleImputer."
     )
+
+
+def class_labels(model: Any, y: Any, n: int) -> tuple[Array, Array]:
+    """The sorted distinct labels in y, and each of the n samples' position among them."""
+    if y is None:
+        name = type(model).__name__
+        raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU"):
+        y = column_or_1d(y, warn=True)
+        if y.dtype.kind in "fO" and any(label is None or label != label for label in y):
+            raise ValueError("y contains NaN or None. Drop the rows that have no label.")
+        check_classification_targets(y)
+    if len(y) != n:
+        raise ValueError(f"X has {n} rows but y has {len(y)} labels. Give one label a row.")
+    return np.unique(y, return_inverse=True)
 
 
 def check_count(name: str, value: Any, most: int | None = None, because: str = "") -> int:

@@ -1,0 +1,189 @@
+"""Independent component analysis as scikit-learn transformers."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import (
+    Reducer,
+    check_choice,
+    check_components,
+    check_count,
+    check_number,
+    random_generator,
+    warn_unfinished,
+)
+from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.eigen import signs
+from pca_lab.methods.ica import CONTRASTS, fastica, logcosh, rough_start
+from pca_lab.methods.infomax import infomax
+from pca_lab.methods.svd import decompose
+from pca_lab.methods.whitening import precision_of, require_rank, whitenable
+
+
+class _ICA(Reducer):
+    """Whiten, let a subclass unmix, then give the sources a fixed scale, order and sign."""
+
+    n_components: int | None
+    tol: float
+    max_iter: int
+    random_state: Any
+
+    def _unmix(self, Z: Array, rng: np.random.Generator) -> tuple[Array, int, bool]:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the sources mixed in the columns of X (n × d); y is ignored."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Find the sources and return them as columns (n × p), each with variance 1."""
+        Z, W = self._fit(X)
+        return Z @ W.T
+
+    def transform(self, X: Any) -> Array:
+        """The sources in new observations."""
+        return Centered(self._new_data(X), self.mean_).project(self.components_)
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The observations that these sources mix to."""
+        return self._codes(X) @ self.mixing_.T + self.mean_
+
+    def _fit(self, X: Any) -> tuple[Array, Array]:
+        check_number("tol", self.tol)
+        check_count("max_iter", self.max_iter)
+        data = centered(self._training_data(X))
+        n, d = data.X.shape
+        found = decompose(data, check_components(self.n_components, data.X))
+        rank = whitenable(data, found, precision_of(X))
+        p = rank if self.n_components is None else self.n_components
+        require_rank(rank, p)
+        if self.n_components is None and rank < min(n - 1, d):
+            message = f"X has {d} columns but rank {rank}, so it gives only {rank} sources."
+            warnings.warn(message, stacklevel=3)
+        A, deviations = found.A[:p], found.s[:p, None] / np.sqrt(n)
+        self.mean_, self.whitening_ = data.mean, A / deviations
+        Z = data.project(self.whitening_)
+
+        W, self.n_iter_, settled = self._unmix(Z, random_generator(self.random_state))
+        if not settled:
+            warn_unfinished(self)
+        W = W / np.linalg.norm(W, axis=1, keepdims=True)
+        patterns = np.linalg.inv(W).T @ (A * deviations)
+        order = np.argsort(-np.linalg.norm(patterns / deviations[0], axis=1), kind="stable")
+        flip = signs(patterns)[:, None]
+        W, self.mixing_ = (W * flip)[order], (patterns * flip)[order].T
+        self.components_ = W @ self.whitening_
+        self.n_components_ = self._n_features_out = p
+        return Z, W
+
+
+class FastICA(_ICA):
+    """Independent components by FastICA: the rotation of whitened data that is least Gaussian.
+
+    The sources come out uncorrelated, with variance 1, the loudest first.
+
+    Parameters
+    ----------
+    n_components : int or None, default=None
+        The number of sources p. None takes as many as the rank of the centred data.
+    fun : {"logcosh", "exp", "cube"}, default="logcosh"
+        The function that measures distance from a Gaussian. "cube" is kurtosis.
+    tol : float, default=1e-4
+        Stop when no unmixing row turns by more than 1 - |cos| = tol in a step.
+    max_iter : int, default=1000
+        The most steps to take.
+    random_state : int, Generator or None, default=0
+        The seed for the start.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (p, d)
+        The unmixing matrix: the sources are ``(X - mean_) @ components_.T``.
+    mixing_ : ndarray of shape (d, p)
+        The mixing matrix A of x = A s. The entry of largest magnitude in a column is positive.
+    whitening_ : ndarray of shape (p, d)
+        The whitening matrix.
+    mean_ : ndarray of shape (d,)
+        The mean of the training rows.
+    n_components_, n_iter_ : int
+        The number of sources, and of steps taken on the whole of the data.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        fun: str = "logcosh",
+        tol: float = 1e-4,
+        max_iter: int = 1000,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.fun = fun
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _unmix(self, Z: Array, rng: np.random.Generator) -> tuple[Array, int, bool]:
+        check_choice("fun", self.fun, CONTRASTS)
+        contrast = CONTRASTS[self.fun]
+        W = rough_start(Z, contrast, rng)
+        return fastica(Z, W, contrast, self.tol, self.max_iter, self.verbose)
+
+
+class Infomax(_ICA):
+    """Independent components by Infomax, which is maximum likelihood.
+
+    The sources come out with variance 1, the loudest first. They may be slightly correlated.
+
+    Parameters
+    ----------
+    n_components : int or None, default=None
+        The number of sources p. None takes as many as the rank of the centred data.
+    extended : bool, default=True
+        Allow flat sources, such as a sine wave, as well as peaked ones, such as speech. False is
+        the method of Bell and Sejnowski, which separates only peaked ones.
+    tol : float, default=1e-7
+        Stop when no entry of the gradient is larger.
+    max_iter : int, default=2000
+        The most steps to take.
+    random_state : int, Generator or None, default=0
+        The seed for the start.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    components_, mixing_, whitening_, mean_, n_components_, n_iter_
+        As for `FastICA`.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        extended: bool = True,
+        tol: float = 1e-7,
+        max_iter: int = 2000,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.extended = extended
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _unmix(self, Z: Array, rng: np.random.Generator) -> tuple[Array, int, bool]:
+        check_choice("extended", self.extended, (False, True))
+        W = fastica(Z, rough_start(Z, logcosh, rng), logcosh, 1e-4, 30)[0]
+        return infomax(Z, W, bool(self.extended), self.tol, self.max_iter, self.verbose)

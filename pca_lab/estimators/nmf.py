@@ -1,0 +1,161 @@
+"""Non-negative matrix factorisation as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import (
+    Reducer,
+    check_choice,
+    check_components,
+    check_count,
+    check_number,
+    random_generator,
+    warn_unfinished,
+)
+from pca_lab.methods import nmf, nmf_fast
+
+SOLVERS = {
+    ("auto", "frobenius"): nmf_fast.coordinate_descent,
+    ("cd", "frobenius"): nmf_fast.coordinate_descent,
+    ("mu", "frobenius"): nmf.squared_error_updates,
+    ("auto", "kullback-leibler"): nmf_fast.divergence_with_momentum,
+    ("mu", "kullback-leibler"): nmf.divergence_updates,
+}
+
+
+class NMF(Reducer):
+    """Non-negative matrix factorisation: X ≈ W H, with no negative entry in W or H.
+
+    X may be dense or sparse. The result does not depend on its unit.
+
+    Parameters
+    ----------
+    n_components : int or None, default=None
+        The number of parts p. None takes min(n, d).
+    init : {None, "nndsvda", "random"}, default=None
+        Where to start: from the SVD (None and "nndsvda"), or at random.
+    solver : {"auto", "cd", "mu"}, default="auto"
+        "mu" is the multiplicative updates of Lee and Seung. "auto" is faster: coordinate
+        descent ("cd") for the squared error, and the updates with momentum for the divergence.
+    beta_loss : {"frobenius", "kullback-leibler"}, default="frobenius"
+        The loss: the squared error |X - W H|², or the divergence Σ X log(X / W H) - X + W H.
+    tol : float, default=1e-4
+        Stop when ten steps have lowered the loss by less than this share each. 0 runs all steps.
+    max_iter : int, default=1000
+        The most steps to take.
+    random_state : int, Generator or None, default=0
+        The seed for ``init="random"``.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (p, d)
+        H: the parts, as rows, largest first.
+    loss_curve_ : ndarray of shape (n_iter_,)
+        The loss after each step. It never rises.
+    reconstruction_err_ : float
+        |X - W H|, or the root of twice the divergence, as in scikit-learn.
+    n_components_, n_iter_ : int
+        The number of parts, and of steps taken.
+    """
+
+    _accepts_sparse = True
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        init: str | None = None,
+        solver: str = "auto",
+        beta_loss: str = "frobenius",
+        tol: float = 1e-4,
+        max_iter: int = 1000,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.init = init
+        self.solver = solver
+        self.beta_loss = beta_loss
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the parts of X (n × d); y is ignored."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Find the parts H of X and return its weights W (n × p)."""
+        self._check_parameters()
+        X, unit = _up_to_one(self._training_data(X, min_samples=1))
+        p = check_components(self.n_components, X)
+        if self.init == "random":
+            W, H = nmf.random_start(X, p, random_generator(self.random_state))
+        else:
+            W, H = nmf.svd_start(X, p)
+        solver = SOLVERS[self.solver, self.beta_loss](X, W, H)
+        W, H, losses, settled = nmf.settle(solver, self.tol, self.max_iter, self.verbose)
+        if self.tol > 0 and not settled:
+            warn_unfinished(self)
+        _, H = nmf.balance(W, H)
+        W = self._weights(X, H)
+        root = np.sqrt(unit)
+        with np.errstate(over="ignore"):
+            if self.beta_loss == "frobenius":
+                self.loss_curve_ = np.array(losses) * unit * unit
+                self.reconstruction_err_ = np.sqrt(nmf.squared_error(X, W, H)) * unit
+            else:
+                self.loss_curve_ = np.array(losses) * unit
+                loss = nmf.divergence(X, W, H, nmf.quotient(X, W, H))
+                self.reconstruction_err_ = np.sqrt(2 * loss) * root
+        self.components_, self.n_iter_ = H * root, len(losses)
+        self.n_components_ = self._n_features_out = p
+        return W * root
+
+    def transform(self, X: Any) -> Array:
+        """The non-negative weights W that best rebuild new rows from the parts."""
+        X, unit = _up_to_one(self._new_data(X))
+        size = self.components_.max() or 1.0
+        return self._weights(X, self.components_ / size) * (unit / size)
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The rows W H that these weights build."""
+        return self._codes(X) @ self.components_
+
+    def _weights(self, X: Array, H: Array) -> Array:
+        if self.beta_loss == "frobenius":
+            return nmf_fast.least_squares_weights(X, H)
+        return nmf_fast.divergence_weights(X, H, 100)
+
+    def _check_parameters(self) -> None:
+        check_choice("init", self.init, (None, "nndsvda", "random"))
+        check_choice("solver", self.solver, ("auto", "cd", "mu"))
+        check_choice("beta_loss", self.beta_loss, ("frobenius", "kullback-leibler"))
+        if (self.solver, self.beta_loss) not in SOLVERS:
+            raise ValueError('solver="cd" handles only the squared error. Use "auto" or "mu".')
+        check_number("tol", self.tol)
+        check_count("max_iter", self.max_iter)
+
+
+def _up_to_one(X: Array) -> tuple[Array, float]:
+    """A copy of X scaled so that its largest entry is 1, and that entry."""
+    X = csr_array(X, copy=True) if issparse(X) else X
+    if (least := X.min()) < 0:
+        raise ValueError(
+            f"Negative values in data passed to NMF (the least is {least:g}). Do not centre or "
+            "standardise X first: use the raw values, or shift them with MinMaxScaler."
+        )
+    unit = float(X.max()) or 1.0
+    return X / unit if issparse(X) else np.divide(X, unit, order="C"), unit

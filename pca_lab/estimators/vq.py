@@ -1,0 +1,129 @@
+"""Vector quantisation as a scikit-learn transformer."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import norm
+
+from pca_lab.arrays import Array
+from pca_lab.estimators.base import (
+    Reducer,
+    check_count,
+    check_number,
+    random_generator,
+    warn_unfinished,
+)
+from pca_lab.methods.neighbors import nearest
+from pca_lab.methods.scaling import center_and_rescale
+from pca_lab.methods.vq import lloyd, spread_out_start
+
+
+class VQ(Reducer):
+    """Vector quantisation by k-means: X ≈ W H, where each row of W is a single 1 among zeros.
+
+    `predict` gives the index of the nearest prototype, and `transform` gives W, so that
+    `inverse_transform` rebuilds the data as it does for PCA and NMF. (The `transform` of
+    scikit-learn's KMeans gives distances.)
+
+    Parameters
+    ----------
+    n_components : int, default=8
+        The number of prototypes p.
+    n_clusters : int or None, default=None
+        KMeans's name for the same number. If given, it is used instead.
+    n_init : int, default=1
+        The number of starts to try. The one with the least error is kept.
+    tol : float, default=1e-4
+        Stop when the prototypes' squared moves sum to less than this share of a feature's mean
+        variance.
+    max_iter : int, default=300
+        The most steps to take from each start.
+    random_state : int, Generator or None, default=0
+        The seed for the starts.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    components_, cluster_centers_ : ndarray of shape (p, d)
+        The codebook H, one prototype a row.
+    labels_ : ndarray of shape (n,)
+        The prototype of each training row.
+    inertia_ : float
+        The summed squared distance of the training rows from their prototypes.
+    n_iter_ : int
+        The number of steps taken.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 8,
+        *,
+        n_clusters: int | None = None,
+        n_init: int = 1,
+        tol: float = 1e-4,
+        max_iter: int = 300,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.n_clusters = n_clusters
+        self.n_init = n_init
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the codebook for X (n × d); y is ignored."""
+        X = self._training_data(X, min_samples=1)
+        name = "n_components" if self.n_clusters is None else "n_clusters"
+        p = check_count(name, getattr(self, name), len(X), f"X has n_samples={len(X)}")
+        tol, max_iter = check_number("tol", self.tol), check_count("max_iter", self.max_iter)
+        Z, mean, unit = center_and_rescale(X)
+        rng, least = random_generator(self.random_state), np.inf
+        for _ in range(check_count("n_init", self.n_init)):
+            codebook, count, done = lloyd(
+                Z, spread_out_start(Z, p, rng), tol, max_iter, self.verbose
+            )
+            codebook = mean + unit * codebook
+            distances, labels = nearest(codebook, X)
+            if (error := norm(distances[:, 0])) < least:
+                least, settled = error, done
+                self.components_, self.labels_, self.n_iter_ = codebook, labels[:, 0], count
+        with np.errstate(over="ignore"):
+            self.cluster_centers_, self.inertia_ = self.components_, float(np.square(least))
+        if (used := np.count_nonzero(np.bincount(self.labels_))) < p:
+            message = f"Only {used} of {p} prototypes are in use: X has too few distinct rows."
+            warnings.warn(message, stacklevel=2)
+        elif not settled:
+            warn_unfinished(self)
+        self._n_features_out = p
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The index of the prototype nearest to each row."""
+        X = self._new_data(X)
+        return nearest(self.components_, X)[1][:, 0]
+
+    def fit_predict(self, X: Any, y: Any = None) -> Array:
+        """Find the codebook for X and return each row's prototype."""
+        return self.fit(X).labels_
+
+    def transform(self, X: Any) -> Array:
+        """The codes W (n × p): a 1 at each row's nearest prototype."""
+        return self._one_hot(self.predict(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Find the codebook for X and return its codes W."""
+        return self._one_hot(self.fit_predict(X))
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The prototypes W H that these codes stand for."""
+        return self._codes(X) @ self.components_
+
+    def _one_hot(self, labels: Array) -> Array:
+        W = np.zeros((len(labels), self._n_features_out))
+        W[np.arange(len(labels)), labels] = 1
+        return W

@@ -1,0 +1,79 @@
+"""Recognition in face space (Turk and Pentland 1991), and thresholds from held-out faces."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.centered import centered
+from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.neighbors import nearest
+from pca_lab.methods.scaling import rescale
+from pca_lab.methods.svd import decompose
+
+FOLDS = 5
+
+
+def face_space_distances(X: Array, mean: Array, A: Array) -> tuple[Array, Array]:
+    """Each image's distance from its reconstruction on the eigenfaces A, and its coordinates."""
+    distances, Y = np.empty(len(X)), np.empty((len(X), len(A)))
+    for rows in row_blocks(*X.shape):
+        residual = X[rows] - mean
+        Y[rows] = residual @ A.T
+        residual -= Y[rows] @ A
+        residual, unit = rescale(residual)
+        distances[rows] = np.sqrt(np.vecdot(residual, residual)) * unit
+    return distances, Y
+
+
+def choose_thresholds(X: Array, people: Array, p: int) -> tuple[float, float]:
+    """The distances beyond which an image is not a face, and a face is nobody known.
+
+    Training images sit too close to face space and to themselves to say. So parts of the data
+    are held out in turn: whole people, who play strangers, and single shots, which play new
+    photographs of someone known. `people` are numbers from 0.
+    """
+    if X.shape[1] > len(X):  # n coordinates keep every distance between n images.
+        data = centered(X)
+        A, _, _, Y = decompose(data, len(X))
+        X = data.project(A) if Y is None else Y
+    shots = np.empty(len(X), dtype=int)
+    shots[np.argsort(people, kind="stable")] = np.arange(len(X))
+    off_space, strangers, regulars = [], [], []
+    for folds in (people % FOLDS, shots % FOLDS):
+        for held, distances, gaps, match in _trials(X, folds, p):
+            known = np.isin(people[held], people[~held])
+            off_space.extend(distances)
+            strangers.extend(gaps[~known])
+            regulars.extend(gaps[people[match] == people[held]])
+    # A quarter beyond the worst real face, since new faces will vary more than the few seen.
+    return 1.25 * max(off_space), _fewest_errors(np.array(regulars), np.array(strangers))
+
+
+def _trials(X: Array, folds: Array, p: int) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """For each fold: its rows, their distances to face space and to their match, and the match."""
+    for fold in np.unique(folds):
+        held = folds == fold
+        if held.all():
+            continue
+        data = centered(X[~held])
+        A, s, _, _ = decompose(data, min(p, *data.X.shape))
+        A = A[: max(1, np.count_nonzero(s))]
+        distances, Y = face_space_distances(X[held], data.mean, A)
+        gaps, match = nearest(data.project(A), Y)
+        yield held, distances, gaps[:, 0], np.flatnonzero(~held)[match[:, 0]]
+
+
+def _fewest_errors(regulars: Array, strangers: Array) -> float:
+    """The threshold with the least share of regulars refused plus share of strangers let in."""
+    if len(strangers) == 0:  # One person only.
+        return float(1.25 * regulars.max())
+    if len(regulars) == 0:  # One shot each.
+        return float(np.quantile(strangers, 0.1))
+    both = np.sort(np.concatenate([regulars, strangers]))
+    candidates = (both[:-1] + both[1:]) / 2
+    accepted, let_in = (
+        np.searchsorted(np.sort(gaps), candidates, side="right") / len(gaps)
+        for gaps in (regulars, strangers)
+    )
+    return float(candidates[np.argmax(accepted - let_in)])

@@ -1,0 +1,90 @@
+"""Independent component analysis by FastICA (Hyvärinen 1999).
+
+Z (n × p) holds whitened observations. The rows of W unmix them: the sources are S = Z Wᵀ.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.progress import steps
+
+# A contrast maps sources (p × m) to g(S), and to the sum of g′(S) along each row.
+Contrast = Callable[[Array], tuple[Array, Array]]
+
+
+def logcosh(S: Array) -> tuple[Array, Array]:
+    g = np.tanh(S)
+    return g, S.shape[1] - np.vecdot(g, g)
+
+
+def exp(S: Array) -> tuple[Array, Array]:
+    bell = np.exp(-0.5 * S * S)
+    g = S * bell
+    return g, bell.sum(axis=1) - np.vecdot(S, g)
+
+
+def cube(S: Array) -> tuple[Array, Array]:
+    return S * S * S, 3 * np.vecdot(S, S)
+
+
+CONTRASTS = {"logcosh": logcosh, "exp": exp, "cube": cube}
+
+
+def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
+    """w ← E[g(w·z) z] - E[g′(w·z)] w for every row w, summed a block of samples at a time."""
+    new = np.zeros_like(W)
+    for rows in row_blocks(*Z.shape, max(2**15, 512 * len(W))):
+        g, slopes = contrast(W @ Z[rows].T)
+        new += g @ Z[rows] - slopes[:, None] * W
+    return new / len(Z)
+
+
+def nearest_rotation(W: Array) -> Array:
+    """(W Wᵀ)^(-1/2) W: the orthogonal matrix nearest to W, which keeps the sources uncorrelated."""
+    U, _, Vt = np.linalg.svd(W)
+    return U @ Vt
+
+
+def fastica(
+    Z: Array, W: Array, contrast: Contrast, tol: float, max_iter: int, verbose: bool = False
+) -> tuple[Array, int, bool]:
+    """Repeat the step from the rotation W until no row turns by more than 1 - |cos| = tol.
+
+    Returns W, the number of steps, and whether it settled. Full steps can swing to and fro for
+    ever, so once one undoes the step before, only a part of each is taken.
+    """
+    share, last_move = 1.0, np.zeros_like(W)
+    for step in steps(max_iter, "FastICA", verbose):
+        new = nearest_rotation(fixed_point_step(Z, W, contrast))
+        cosines = np.vecdot(new, W)
+        new *= np.where(cosines < 0, -1, 1)[:, None]
+        if 1 - np.abs(cosines).min() < tol:
+            return new, step + 1, True
+        move = new - W
+        if np.vdot(move, last_move) < -0.5 * np.vdot(last_move, last_move):
+            share = max(share / 2, 0.1)
+        W, last_move = new if share == 1 else nearest_rotation(W + share * move), move
+    return W, max_iter, False
+
+
+def rough_start(Z: Array, contrast: Contrast, rng: np.random.Generator) -> Array:
+    """A random rotation, improved on a sample of the rows if there are many.
+
+    The early steps only have to find the neighbourhood of the answer, which a sample shows as
+    well as the whole. Every row counts in the steps that follow, so the answer is the same.
+    """
+    n, p = Z.shape
+    W = nearest_rotation(rng.standard_normal((p, p)))
+    size = max(1000 * p, n // 25)
+    if 3 * size > n:
+        return W
+    sample = Z[np.sort(rng.integers(n, size=size))]
+    sample -= sample.mean(axis=0)
+    variances, V = np.linalg.eigh(sample.T @ sample / size)
+    if variances[0] < 0.25:  # The sample missed a source that is nearly always silent.
+        return W
+    sample = sample @ (V / np.sqrt(variances) @ V.T)
+    return fastica(sample, W, contrast, 1e-4, 30)[0]
