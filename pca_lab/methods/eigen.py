@@ -1,8 +1,10 @@
 """Leading eigenpairs of a symmetric matrix, and the course's sign convention."""
 
+from collections.abc import Callable
+
 import numpy as np
-from scipy.linalg import eigh
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+from scipy.linalg import eigh, norm
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from pca_lab.arrays import Array
 
@@ -16,11 +18,7 @@ def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]
     """
     n = S.shape[0]
     if suits_lanczos(n, p):
-        start = np.random.default_rng(0).standard_normal(n)
-        try:
-            values, vectors = eigsh(S, p, which="LA", v0=start, tol=0)
-        except ArpackError:  # The zero matrix, for one, gives Lanczos nothing to follow.
-            values, vectors = _dense_eigenpairs(S, p)
+        values, vectors = _lanczos_eigenpairs(S, p)
     else:
         values, vectors = _dense_eigenpairs(S, p)
     order = np.argsort(-values, kind="stable")[:p]
@@ -30,6 +28,33 @@ def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]
 def suits_lanczos(n: int, p: int) -> bool:
     """Whether p pairs of an n × n matrix are few enough for iteration to be the faster way."""
     return n > 200 and p <= n / 8
+
+
+def _lanczos_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
+    """The p leading pairs, in any order, with the vectors as columns.
+
+    Lanczos can overlook copies of a repeated eigenvalue, which symmetric data have. So we look
+    again with the found pairs taken out of S, and swap in anything larger that turns up.
+    """
+    n, rng = S.shape[0], np.random.default_rng(0)
+    size = norm(S @ rng.standard_normal(n)) / np.sqrt(n)
+    if size == 0:
+        return np.zeros(p), np.eye(n, p)
+
+    def largest(times: Callable[[Array], Array], k: int, tol: float) -> tuple[Array, Array]:
+        return eigsh(LinearOperator((n, n), times, dtype=float), k, which="LA", tol=tol, rng=rng)
+
+    # ARPACK judges each eigenvalue against its own size, so keep them all away from zero.
+    lift = 1e-3
+    values, V = largest(lambda v: S @ v / size + lift * v, p, 1e-14)
+
+    def rest(v: Array) -> Array:
+        return S @ v / size + lift * v - V @ ((values - min(0, values.min())) * (v @ V))
+
+    while p > 1 and largest(rest, 1, 1e-4)[0][0] > values.min() + 1e-12 * values.max():
+        least = values.argmin()
+        (values[least],), V[:, [least]] = largest(rest, 1, 1e-14)
+    return (values - lift) * size, V
 
 
 def _dense_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
