@@ -16,6 +16,7 @@ import numpy as np
 
 LIBRARIES = ("pca_lab", "sklearn")
 FREE_TO_USE = ("pca_lab.datasets", "pca_lab.plots")
+IMPORTING = ("<module>", "__getattr__")  # an import is not yet a use
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,12 @@ class _LibraryWatch:
         elif event == "call" and str(frame.f_globals.get("__name__")).startswith(LIBRARIES):
             self._entry = frame
             module, name = frame.f_globals["__name__"], frame.f_code.co_name
-            if name != "<module>" and "self" in frame.f_locals:
+            if name in IMPORTING:
+                return
+            if "self" in frame.f_locals:
                 owner = type(frame.f_locals["self"])
                 module, name = owner.__module__, owner.__name__
-            if name != "<module>" and not module.startswith(FREE_TO_USE):
+            if not module.startswith(FREE_TO_USE):
                 self.used.add(f"pca_lab.{name}" if module.startswith("pca_lab") else "sklearn")
 
 

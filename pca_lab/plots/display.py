@@ -17,7 +17,7 @@ LARGEST_PNG = 60_000
 
 def show(figure: Figure, alt: str) -> None:
     """Display `figure`. `alt` tells a reader who can't see it what it shows."""
-    _publish(*_encode(figure), alt, {})
+    _publish(*encode(figure), alt, {})
 
 
 def slider(
@@ -50,7 +50,7 @@ def slider(
     picture = ipywidgets.HTML()
 
     def redraw(_: object = None) -> tuple[str, str]:
-        mime, data = _encode(draw(**{name: one.value for name, one in sliders.items()}))
+        mime, data = encode(draw(**{name: one.value for name, one in sliders.items()}))
         source = f"data:{mime};base64,{data}"
         picture.value = f'<img style="max-width:100%" alt="{html.escape(alt)}" src="{source}">'
         return mime, data
@@ -61,7 +61,7 @@ def slider(
     _publish(*redraw(), alt, box._repr_mimebundle_())
 
 
-def _encode(figure: Figure) -> tuple[str, str]:
+def encode(figure: Figure) -> tuple[str, str]:
     """The figure's MIME type and its image in base64."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()

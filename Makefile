@@ -1,0 +1,52 @@
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PY := $(BIN)/python
+# Tests run one to a core, so each gets one thread.
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(PY) -m pytest -q -n auto --maxprocesses 4
+
+.PHONY: lab setup test lint test-slow test-browser test-install lectures site bench
+
+lab: setup  ## Set up, and open the course in JupyterLab
+	$(PY) -m pca_lab start
+
+setup: .venv/.installed  ## Only make .venv
+
+.venv/.installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(PY) -m pip install -r requirements.txt
+	touch $@
+
+.venv/.site-installed: .venv/.installed
+	$(PY) -m pip install -e ".[site]"
+	touch $@
+
+test: lint  ## Everything that needs only Python
+	$(PY) -m pca_lab release --check
+	$(PYTEST) --dist loadscope --nbval --nbval-current-env lectures
+	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env solutions
+	$(PYTEST)
+
+lint: setup
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+test-slow: setup  ## Every check on 200 seeds, and large inputs
+	$(PYTEST) -m slow
+
+test-browser: site  ## JupyterLab, formgrader and the site, in Chromium
+	$(PY) -m pytest -q -m browser
+
+test-install: .venv/.site-installed  ## The wheel and a git URL, outside the checkout
+	$(PY) -m pytest -q -m install
+
+lectures: setup  ## Run the lectures and store their outputs; ONLY=03 picks one
+	$(PY) tools/run_lectures.py lectures/$(ONLY)*.ipynb
+
+site: .venv/.site-installed  ## Build the website into site/ (needs npm, for MathJax)
+	$(PY) tools/build_site.py
+
+bench: setup  ## Speed beside scikit-learn and nbgrader, and of what users wait for
+	$(PY) -m benchmarks.methods
+	$(PY) -m benchmarks.grading
+	$(PY) -m benchmarks.waiting

@@ -1,0 +1,103 @@
+"""A student's first hour, in a real JupyterLab started by `pca-lab start`."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+pytestmark = pytest.mark.browser
+NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+
+
+@pytest.fixture
+def lab(page, tmp_path):
+    """The contents page, open in the browser."""
+    settings = tmp_path / "config/lab/user-settings/@jupyterlab/notebook-extension"
+    settings.mkdir(parents=True)
+    # Render every cell, not only those in view, so that the test can find them.
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    config = {"ServerApp": {"open_browser": False, "ip": "127.0.0.1"}}
+    (tmp_path / "config/jupyter_server_config.json").write_text(json.dumps(config))
+    folders = {
+        f"JUPYTER_{name.upper()}_DIR": str(tmp_path / name)
+        for name in ("config", "runtime", "data")
+    }
+    with (tmp_path / "log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "pca_lab", "start"],
+            cwd=tmp_path,
+            env=os.environ | folders,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        deadline = time.monotonic() + 90
+        while not (
+            url := re.search(r"http://127.0.0.1:\S+token=\w+", (tmp_path / "log").read_text())
+        ):
+            assert server.poll() is None and time.monotonic() < deadline, (
+                tmp_path / "log"
+            ).read_text()
+            time.sleep(0.2)
+        page.goto(url[0])
+        page.locator(NOTEBOOK).get_by_role("heading", name="Dimensionality reduction").wait_for()
+        yield page
+    finally:
+        if server.poll() is None:
+            for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+                process.kill()
+        server.wait()
+
+
+def open_link(lab, text):
+    lab.locator(NOTEBOOK).get_by_role("link", name=re.compile(text)).click()
+    lab.locator(NOTEBOOK).get_by_role("heading", name=re.compile(text)).wait_for()
+    lab.locator(f"{NOTEBOOK} .jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+
+
+def run_all(lab):
+    lab.get_by_role("menuitem", name="Run", exact=True).click()
+    lab.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+
+
+def test_a_lecture_runs_and_its_slider_redraws(lab):
+    open_link(lab, "^03 ")
+    run_all(lab)
+    picture = lab.locator(f"{NOTEBOOK} .widget-html img").first
+    before = picture.get_attribute("src")
+    lab.locator(f"{NOTEBOOK} .noUi-handle").first.press("ArrowRight")
+    lab.wait_for_function(
+        "([img, old]) => !img.isConnected || img.src != old", arg=[picture.element_handle(), before]
+    )
+    assert picture.get_attribute("src") != before
+    assert lab.locator(f"{NOTEBOOK} .jp-InputPrompt", has_text="*").count() == 0
+    assert lab.locator(f"{NOTEBOOK} [data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+def test_audio_has_a_player_that_loads(lab):
+    open_link(lab, "^10 ")
+    run_all(lab)
+    lab.locator(f"{NOTEBOOK} .widget-html img").first.wait_for()
+    lab.wait_for_function("() => document.querySelector('audio[controls]')?.duration > 1")
+
+
+def test_a_wrong_answer_and_then_a_right_one(lab):
+    open_link(lab, "^Exercise 03 ")
+    cells = lab.locator(f"{NOTEBOOK} .jp-CodeCell")
+    cells.first.locator(".cm-content").click()
+    lab.keyboard.press("Shift+Enter")
+    answer = cells.filter(has_text="def center").locator(".cm-content")
+    for code, message in [
+        ("X - X.mean()", "You subtracted one mean for the whole table"),
+        ("X - X.mean(axis=0)", "✓ center is right."),
+    ]:
+        answer.fill(f"def center(X): return {code}")
+        lab.keyboard.press("Shift+Enter")
+        lab.keyboard.press("Shift+Enter")
+        lab.locator(f"{NOTEBOOK} .jp-OutputArea").get_by_text(message).wait_for()
+        assert "Traceback" not in lab.locator(NOTEBOOK).inner_text()
