@@ -1,2 +1,53 @@
-def check() -> None:
-    raise NotImplementedError
+"""`pca-lab check`: a student marks their own saved notebook."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pca_lab.errors import UserError
+
+# Not the seed of the notebook's own checks, so that memorised outputs fail here as in grading.
+_SEED = 1
+
+
+def check(
+    notebook: Annotated[Path, typer.Argument(help="An exercise notebook, under any name.")],
+) -> None:
+    """Run a saved exercise as the grader will, and show each task's result."""
+    from pca_lab.grading.engine import Graders, obstacle
+    from pca_lab.grading.engine.cells import Unmarkable, read_cells
+    from pca_lab.grading.marks import Held
+    from pca_lab.grading.masters import recognize_master
+
+    try:
+        cells = read_cells(notebook)
+    except Unmarkable as problem:
+        raise UserError(f"{notebook}: {problem}") from problem
+    # Started first, so that the workers load their libraries while the lesson is being read.
+    with Graders(sandbox=obstacle() is None) as graders:
+        master = recognize_master(cells)
+        if master is None:
+            raise UserError(f"{notebook} is not one of the course's exercises.")
+        result = graders.mark(master, notebook, seed=_SEED)
+    if isinstance(result, Held):
+        raise UserError(f"{notebook}: {result.reason}")
+
+    for task in result.tasks:
+        sign = "✓" if task.mistake is None else "✗"
+        typer.echo(f"{sign} {task.task_id}  {task.score:g}/{task.max_score:g}")
+        if task.message:
+            typer.echo(textwrap.indent(task.message, "    "))
+    for repair in result.repairs:
+        typer.echo(f"Note: {repair}")
+    for question in result.unanswered:
+        typer.echo(f"Note: The written answer `{question}` is still empty.")
+    passed = sum(task.mistake is None for task in result.tasks)
+    score, most = sum(t.score for t in result.tasks), sum(t.max_score for t in result.tasks)
+    typer.echo(
+        f"{master.id}: {passed} of {len(result.tasks)} tasks pass, for {score:g} of {most:g} "
+        "autograded marks."
+    )
+    if passed < len(result.tasks):
+        raise typer.Exit(1)

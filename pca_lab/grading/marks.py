@@ -1,8 +1,15 @@
 """What marking one notebook gives: the seam between running hand-ins and keeping their marks."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from nbformat import NotebookNode
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # nbformat takes a second to import, and the workers don't need it
+    from nbformat import NotebookNode
+
+# The mistake of a test that needs more than plain data from the student's process.
+CANNOT_CROSS = "cannot-cross"
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Marked:
     notebook: NotebookNode
     tasks: tuple[TaskMark, ...]
     repairs: tuple[str, ...] = ()
+    unanswered: tuple[str, ...] = ()  # the ids of written answers that were left empty
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+"""What one hand-in may use. docs/confinement.md states the same numbers."""
+
+from dataclasses import dataclass
+
+MB = 2**20
+
+NOTEBOOK_BYTES = 100 * MB
+NOTEBOOK_CELLS = 2000
+SOURCE_CHARACTERS = 1_000_000
+MESSAGE_BYTES = 64 * MB  # one value sent back to a test
+CELL_TEXT_CHARACTERS = 20_000
+CELL_OUTPUTS = 50
+NOTEBOOK_IMAGE_BYTES = 20 * MB
+SCRATCH_ENTRIES = 2000
+OPEN_FILES = 128
+THREADS = 64
+RESTARTS = 40
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Time is counted on the processor, so that a busy machine gives the same marks."""
+
+    cpu_seconds: float = 20  # for one cell or one test
+    wall_seconds: float = 90  # the same, for code that sleeps or waits
+    total_seconds: float = 900  # for a hand-in, which is held if it takes longer
+    memory: int = 2048 * MB  # beyond the libraries that are already loaded
+    file_size: int = 64 * MB
+    scratch_size: int = 256 * MB

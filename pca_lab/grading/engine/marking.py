@@ -1,0 +1,90 @@
+"""A judge's whole job for one hand-in: read it, rebuild it, run it and judge it."""
+
+import contextlib
+import pickle
+import sys
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from pca_lab.grading.engine.cells import Unmarkable, read_cells
+from pca_lab.grading.engine.judge import Judge
+from pca_lab.grading.engine.launch import Launcher
+from pca_lab.grading.engine.outputs import Output
+from pca_lab.grading.engine.plans import Step, plans
+from pca_lab.grading.engine.rebuild import Slot, rebuild
+from pca_lab.grading.engine.result import Job, Result
+from pca_lab.grading.engine.session import Session
+from pca_lab.grading.engine.student import settle_in
+from pca_lab.grading.marks import Held, TaskMark
+
+
+def serve(reader: IO[bytes], writer: IO[bytes], launcher: Launcher) -> None:
+    """Mark each job that the grader sends. Both ends are trusted, so this pipe uses pickle."""
+    while True:
+        job = pickle.load(reader)
+        result: Result | Held
+        try:
+            result = _mark(job, launcher)
+        except Unmarkable as problem:
+            result = Held(str(problem))
+        except Exception as error:
+            result = Held(f"The grader failed on it, with {type(error).__name__}: {error}")
+        pickle.dump(result, writer)
+        writer.flush()
+
+
+def _mark(job: Job, launcher: Launcher) -> Result:
+    lesson = job.lesson
+    slots, repairs = rebuild(lesson, read_cells(job.path))
+    runs = plans(lesson, slots)
+    marks, outputs = _run(job, launcher, slots, next(runs), set(lesson.tests))
+    for at, shown in outputs.items():
+        if shown and shown[-1].get("ename") == "Stopped":
+            part = slots[at].part
+            title = "that the student added" if part is None else lesson.parts[part].title
+            repairs.append(f"The cell {title} was stopped: {shown[-1]['evalue']}.")
+    while (failed := _short_of_full(marks)) and (steps := next(runs, None)):
+        for index, mark in _run(job, launcher, slots, steps, failed)[0].items():
+            if mark.score > marks[index].score:
+                marks[index] = mark
+                repairs.append(
+                    f"`{mark.task_id}` was marked without the scratch work in added cells, "
+                    "and with their definitions run first."
+                )
+    return Result(slots, outputs, marks, repairs)
+
+
+def _short_of_full(marks: dict[int, TaskMark]) -> set[int]:
+    return {index for index, mark in marks.items() if mark.score < mark.max_score}
+
+
+def _run(
+    job: Job, launcher: Launcher, slots: list[Slot], steps: list[Step], tests: set[int]
+) -> tuple[dict[int, TaskMark], dict[int, list[Output]]]:
+    """The marks for these tests after one run of the notebook, and its outputs by slot."""
+    with (
+        tempfile.TemporaryDirectory(dir=launcher.folder, ignore_cleanup_errors=True) as folder,
+        contextlib.chdir(folder),
+        contextlib.closing(Session(launcher, job.lesson, steps, job.limits)) as session,
+    ):
+        session.revive()
+        outputs = dict(session.outputs)
+        errors = {
+            name: shown[-1]
+            for at, shown in outputs.items()
+            if (part := slots[at].part) is not None and shown and "ename" in shown[-1]
+            for name in job.lesson.parts[part].asked
+        }
+        settle_in(Path(folder), job.lesson.files)
+        try:
+            return Judge(job, session, errors).marks(tests), outputs
+        finally:
+            _forget_modules_in(folder)
+
+
+def _forget_modules_in(folder: str) -> None:
+    """Another lesson may come with a helper file of the same name."""
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__") if module else "").startswith(folder):
+            del sys.modules[name]
