@@ -1,0 +1,68 @@
+"""Fold a download into what is stored. A download may hold only part of the class."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from pca_lab.grading.handin import Handin
+from pca_lab.grading.lms import Download
+from pca_lab.grading.store.folder import Folder, file_digest
+from pca_lab.grading.store.gradebook import Gradebook
+from pca_lab.grading.store.record import Record
+
+
+def take_in(
+    download: Download, book: Gradebook, folder: Folder, *, whole_class: bool
+) -> tuple[list[Record], list[str]]:
+    """Every student's record, and notes for the instructor. A sheet lists the `whole_class`."""
+    records = book.records()
+    absent = {student for student, record in records.items() if not record.missing}
+    notes = []
+    teams: dict[Path, str] = {}
+    for handin in download.handins:
+        student = handin.student
+        record = records.get(student)
+        if record and handin.name in ("", student):
+            handin = replace(handin, name=record.handin.name)
+        key = book.enrol(student, handin.name)
+        record = records[student] = record or Record(key, Handin(student, handin.name))
+        if handin.notebook or handin.problem:
+            absent.discard(student)
+        if _is_earlier(handin.handed_in, record.handin.handed_in):
+            notes.append(
+                f"{record.who}: this download's hand-in is older than the one already graded, "
+                "which still counts."
+            )
+        elif student not in absent:
+            _replace(record, handin, folder)
+            record.team = teams.setdefault(handin.notebook, student) if handin.notebook else None
+            record.feedback_name = download.feedback_names.get(student)
+        book.save(record)
+
+    if whole_class:
+        for student in records.keys() - {handin.student for handin in download.handins}:
+            if records[student].missing:
+                book.forget(records.pop(student))
+    if absent:
+        notes.append(
+            f"Not in this download, so their earlier hand-ins still count: {len(absent)} of "
+            f"{len(records)} students."
+        )
+    return [records[student] for student in sorted(records)], notes
+
+
+def _is_earlier(new: datetime | None, stored: datetime | None) -> bool:
+    if new is None or stored is None or (new.tzinfo is None) != (stored.tzinfo is None):
+        return False
+    return new < stored
+
+
+def _replace(record: Record, handin: Handin, folder: Folder) -> None:
+    notebook = None if handin.problem else handin.notebook
+    content = file_digest(notebook) if notebook else None
+    folder.place(record.key, notebook)
+    timed = handin.handed_in or handin.marked_late or handin.marked_on_time
+    if content and content == record.content and not timed:
+        # Moodle's times come from its sheet; a run without the sheet must not forget them.
+        handin = replace(record.handin, name=handin.name, notes=handin.notes)
+    record.handin, record.content = replace(handin, notebook=None), content

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages: each student's feedback, and the class report."""

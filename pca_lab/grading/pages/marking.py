@@ -1,0 +1,64 @@
+"""Formgrader's page for one hand-in, made safe to open and with the model answers in it."""
+
+import copy
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from nbconvert.exporters import HTMLExporter
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+from nbgrader import utils
+
+from pca_lab.grading.outputs import attached_pictures, make_inert
+from pca_lab.grading.pages.render import render
+from pca_lab.grading.pages.text import markdown
+from pca_lab.grading.store.assignment import named_cells
+
+_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
+
+
+class MarkingExporter(HTMLExporter):
+    """Cleans each notebook as it is shown, whichever program stored it."""
+
+    def __init__(self, masters: Mapping[str, NotebookNode], **settings: Any) -> None:
+        super().__init__(**settings)
+        self._masters = masters
+
+    def default_filters(self) -> Iterator[tuple[str, Callable[..., Any]]]:
+        yield from super().default_filters()
+        yield "markdown2html", str  # `_cells` has made every Markdown cell into safe HTML
+
+    def from_notebook_node(
+        self, nb: NotebookNode, resources: dict | None = None, **settings: Any
+    ) -> tuple[str, dict]:
+        master = self._masters.get((resources or {}).get("assignment_id", ""))
+        notebook = copy.deepcopy(nb)
+        make_inert(notebook)
+        notebook.cells = list(_cells(notebook, master or NotebookNode(cells=[])))
+        page, resources = super().from_notebook_node(notebook, resources, **settings)
+        # Mathematics is MathML already, so the page needs nothing from MathJax's host.
+        return re.sub(r'<script src="https://[^"]*"> *</script>', "", page), resources
+
+
+def _cells(notebook: NotebookNode, master: NotebookNode) -> Iterator[NotebookNode]:
+    models = named_cells(master)
+    given = {cell.source for cell in master.cells if not utils.is_solution(cell)}
+    yield new_markdown_cell(render("marking.html.j2", model=None))
+    for cell in notebook.cells:
+        if cell.cell_type == "raw":  # nbconvert copies these into the page as they are
+            continue
+        if cell.cell_type == "markdown":
+            images = "".join(f'<img src="{address}">' for address in attached_pictures(cell))
+            cell.source = f"{markdown(cell.source, cell.source in given)}{images}"
+        yield cell
+        model = models.get(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+        if model and utils.is_solution(model) and _MARKER.search(model.source):
+            yield new_markdown_cell(
+                render(
+                    "marking.html.j2",
+                    model=_MARKER.sub("", model.source).strip(),
+                    is_code=model.cell_type == "code",
+                    marked_by_hand=utils.is_grade(model),
+                )
+            )

@@ -1,0 +1,28 @@
+"""The one Jinja environment. Everything that it is given is escaped unless it is `Markup`."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pca_lab.grading.pages import text
+from pca_lab.grading.results import points
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("pca_lab.grading.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        points=points, markdown=text.markdown, diagnosis=text.diagnosis, python=text.python
+    )
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,68 @@
+"""Markdown, mathematics and code as HTML that runs no script and asks no host for anything."""
+
+import re
+from functools import cache, lru_cache
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+_ATTACHMENT = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,200}\)")
+_TAGS = set(
+    "a b blockquote br code del details div em h1 h2 h3 h4 h5 h6 hr i li ol p pre s span strong "
+    "sub summary sup table tbody td th thead tr ul "
+    "math mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup mtable "
+    "mtd mtext mtr munder munderover".split()
+)
+_ATTRIBUTES = {
+    "a": {"href"},
+    "ol": {"start"},
+    "math": {"display"},
+    "mi": {"mathvariant"},
+    "mo": {"stretchy", "fence", "form"},
+    "mover": {"accent"},
+    "mspace": {"width"},
+}
+
+
+def _mathml(latex: str, options: dict[str, bool]) -> str:
+    try:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # its errors share no base class, and students' LaTeX is often unfinished
+        return f"<code>{escape(latex)}</code>"
+
+
+@cache
+def _parser(trusted: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": trusted}).enable("table").disable("image")
+    if not trusted:
+        parser.disable(["link", "autolink", "reference"])
+    return parser.use(dollarmath_plugin, renderer=_mathml, allow_labels=False, double_inline=True)
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str, trusted: bool = False) -> Markup:
+    """HTML and links in text that is not `trusted` are shown as they were typed."""
+    text = _ATTACHMENT.sub("", text)  # the pages show these pictures after the text
+    return Markup(nh3.clean(_parser(trusted).render(text), tags=_TAGS, attributes=_ATTRIBUTES))
+
+
+def diagnosis(text: str) -> Markup:
+    """A check's message, whose only markup is `code` in backticks."""
+    parts = text.split("`")
+    if len(parts) % 2 == 0:
+        return escape(text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if index % 2 else part
+        for index, part in enumerate(parts)
+    )
+
+
+@lru_cache(maxsize=256)
+def python(source: str) -> Markup:
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)))
