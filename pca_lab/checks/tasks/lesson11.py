@@ -1,0 +1,427 @@
+"""Tasks of 11_mds."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, rotation, small_table
+from pca_lab.checks.task import Mistake, Task
+
+GRAM = "From distances to dot products"
+COORDINATES = "From dot products to coordinates"
+
+
+def distances(X: Array) -> Array:
+    """The (n, n) Euclidean distances among the rows of X."""
+    return np.linalg.norm(X[:, None] - X, axis=2)
+
+
+def map_from_gram(
+    B: Array, p: int | None, stretch: Callable[[Array], Array] | None = None
+) -> Array:
+    """The last p eigenvectors of B, each times the root of its eigenvalue or a `stretch` of it."""
+    values, vectors = np.linalg.eigh(B)
+    return (vectors * (stretch or _root)(values))[:, ::-1][:, :p]
+
+
+def gram(D: Array) -> Array:
+    """The double-centred squares of the distances D."""
+    return -_center(_center(D**2).T) / 2
+
+
+def shape_of_map(Y: Array, *_: object) -> Array:
+    """All of a map but its place and its orientation."""
+    return distances(Y) ** 2
+
+
+def _root(values: Array) -> Array:
+    return np.sqrt(values.clip(0))
+
+
+def _center(X: Array) -> Array:
+    return X - X.mean(axis=0)
+
+
+def _ring_road(rng: Generator, n: int) -> Array:
+    """Distances round a circle. They have large negative eigenvalues."""
+    along = rng.permutation(n) + rng.uniform(-0.2, 0.2, n)
+    apart = np.abs(along[:, None] - along)
+    return rng.uniform(2, 4) * np.minimum(apart, n - apart)
+
+
+def _tables(rng: Generator) -> list[tuple[Array]]:
+    flat = distances(cloud(rng, 12, 4))
+    return [(_ring_road(rng, 4).round(1),), (flat,), (_ring_road(rng, 9),)]
+
+
+def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
+    flat = [(distances(small_table(rng, 4, 2)), 2), (distances(cloud(rng, 15, 5)), 3)]
+    # On the ring of 9 a negative eigenvalue outweighs the third; on that of 5 the fourth is one.
+    rings = [(_ring_road(rng, 9), 3), (_ring_road(rng, 5), 4)]
+    return [*flat, (distances(cloud(rng, 7, 3)), 1), *rings]
+
+
+def _by_size(D: Array, p: int) -> Array:
+    U, sizes, _ = np.linalg.svd(gram(D))
+    return (U * np.sqrt(sizes))[:, :p]
+
+
+def _maps(rng: Generator) -> list[tuple[Array, Array]]:
+    tables = [(small_table(rng, 3, 2), 1), (cloud(rng, 14, 5), 3)]
+    shadows = [(distances(X), X[:, :p]) for X, p in tables]
+    return [*shadows, (_ring_road(rng, 8), cloud(rng, 8, 2))]
+
+
+def _relative(error: Array, size: Array) -> float:
+    return float(np.linalg.norm(error) / np.linalg.norm(size))
+
+
+def _negative_share(B: Array, total: Callable[[Array], Array] = np.abs) -> float:
+    values = np.linalg.eigvalsh(B)
+    return -values[values < 0].sum() / total(values).sum()
+
+
+def _pairs_of_maps(rng: Generator) -> list[tuple[Array, Array]]:
+    pairs = []
+    for n, p, mirror in [(4, 2, 1), (12, 2, -1), (15, 3, 1), (9, 3, -1)]:
+        Y = small_table(rng, n, p)
+        turned = (Y + rng.normal(0, 0.2, (n, p))) @ rotation(rng, p)
+        turned[:, 0] *= mirror
+        pairs.append((Y, (rng.uniform(1.3, 2) * turned + rng.uniform(5, 9, p)).round(1)))
+    return pairs
+
+
+def _turn(Y: Array, target: Array, mirror: bool = True) -> Array:
+    U, _, Vt = np.linalg.svd(Y.T @ target)
+    if not mirror:
+        U[:, -1] *= np.linalg.det(U @ Vt)
+    return U @ Vt
+
+
+def _align(Y: Array, target: Array, turn: Callable[[Array, Array], Array] = _turn) -> Array:
+    return _center(Y) @ turn(_center(Y), _center(target)) + target.mean(axis=0)
+
+
+def _is_resized(out: Array, Y: Array, target: Array) -> bool:
+    got, wanted = _center(out), _center(_align(Y, target))
+    return bool(np.allclose(got / got.std(), wanted / wanted.std())) and not np.allclose(
+        got, wanted
+    )
+
+
+def _latecomers(rng: Generator) -> list[tuple[Array, Array]]:
+    maps = [_center(cloud(rng, n, p)) for n, p in [(4, 2), (15, 3), (9, 2)]]
+    return [(Y, np.linalg.norm(Y - rng.uniform(1, 5, Y.shape[1]), axis=1)) for Y in maps]
+
+
+def _place(Y: Array, distances: Array) -> Array:
+    return np.linalg.lstsq(2 * Y, np.sum(Y**2, axis=1) - distances**2)[0]
+
+
+NOT_SQUARED = "The distances were not squared. Square every entry before taking any mean."
+NO_HALF = "The factor is missing. After the means are taken out, what is left is −2 times B."
+
+TASKS = (
+    Task(
+        name="gram_row_by_hand",
+        section=GRAM,
+        claim=(
+            "The row should add up to 0, and begin with the first farm's squared distance from "
+            "the centre."
+        ),
+        solve=lambda: np.array([25, -2, -23]),
+        mistakes=[
+            Mistake("missing-square", NOT_SQUARED, when=lambda row: np.allclose(row, [3, -1, -2])),
+            Mistake(
+                "missing-factor", NO_HALF, when=lambda row: np.allclose(np.abs(row), [50, 4, 46])
+            ),
+            Mistake(
+                "no-grand-mean",
+                "The row doesn't add up to 0. The mean of the whole table has been taken out "
+                "twice, so add it back once.",
+                when=lambda row: np.allclose(row, [75, 48, 27]),
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="double_center",
+        section=GRAM,
+        claim=(
+            "B should be symmetric, its rows should add up to 0, and B[i, i] + B[j, j] − 2 "
+            "B[i, j] should be the squared distance from i to j."
+        ),
+        solve=gram,
+        draw=_tables,
+        mistakes=[
+            Mistake("missing-square", NOT_SQUARED, like=lambda D: gram(np.sqrt(D))),
+            Mistake("missing-factor", NO_HALF, like=lambda D: -2 * gram(D)),
+            Mistake(
+                "no-grand-mean",
+                "Every entry is off by the same amount. The row means and the column means "
+                "each take out the mean of the whole table, so it must be added back once.",
+                when=lambda out, D: np.ptp(out - gram(D)) < 1e-6,
+            ),
+            Mistake(
+                "same-means-twice",
+                "The result is not symmetric: both sets of means were subtracted in the same "
+                "direction. The row means need shape (n, 1).",
+                like=lambda D: -(D**2 - 2 * np.mean(D**2, axis=0) + np.mean(D**2)) / 2,
+            ),
+            Mistake(
+                "centred-once",
+                "Only the rows or only the columns add up to 0. Both need centring.",
+                when=lambda out, D: any(np.allclose(B, -_center(D**2) / 2) for B in (out, out.T)),
+            ),
+            Mistake(
+                "matrix-square",
+                "You multiplied D by itself as a matrix. Square each entry by itself.",
+                like=lambda D: gram(np.sqrt(D @ D)),
+            ),
+            Mistake(
+                "elementwise-product",
+                "H was multiplied in entry by entry. H S H is a matrix product.",
+                like=lambda D: -((D / len(D)) ** 2) / 2,
+            ),
+        ],
+    ),
+    Task(
+        name="classical_mds",
+        section=COORDINATES,
+        claim=(
+            "Y Yᵀ should be the part of B that belongs to its p largest eigenvalues, leaving "
+            "out any that are negative."
+        ),
+        solve=lambda D, p: map_from_gram(gram(D), p),
+        draw=_tables_and_p,
+        invariant=shape_of_map,
+        allow=["pca_lab.double_center"],
+        mistakes=[
+            Mistake(
+                "negative-root",
+                "You took the root of a negative eigenvalue. These distances are not "
+                "Euclidean, and such a coordinate should be 0.",
+                like=lambda D, p: map_from_gram(gram(D), p, np.sqrt),
+            ),
+            Mistake(
+                "size-for-value",
+                "A large negative eigenvalue was kept as if it were positive. The SVD, or "
+                "sorting by absolute value, loses the signs.",
+                like=_by_size,
+            ),
+            Mistake(
+                "negative-made-positive",
+                "A negative eigenvalue was made positive, which adds distance that isn't "
+                "there. Its coordinate should be 0.",
+                like=lambda D, p: map_from_gram(gram(D), p, lambda v: np.sqrt(np.abs(v))),
+            ),
+            Mistake(
+                "not-scaled",
+                "Those are the unit eigenvectors, so the map has lost its size and "
+                "proportions. Stretch each by the root of its eigenvalue.",
+                when=lambda out, D, p: np.allclose(out.T @ out, np.eye(p)),
+            ),
+            *[
+                Mistake(
+                    "missing-root",
+                    "Each eigenvector was multiplied by its eigenvalue. Y appears twice in Y "
+                    "Yᵀ, so it takes the square root.",
+                    like=partial(
+                        lambda D, p, stretch: map_from_gram(gram(D), p, stretch), stretch=stretch
+                    ),
+                )
+                for stretch in (np.positive, lambda values: values.clip(0))
+            ],
+            Mistake(
+                "ascending",
+                "You kept the smallest eigenvalues. `np.linalg.eigh` sorts upwards, so the "
+                "ones you want are at the end.",
+                like=lambda D, p: map_from_gram(gram(D), None)[:, -p:],
+            ),
+            Mistake(
+                "rows-for-columns",
+                "The eigenvectors are the columns of what `eigh` returns, and you took its rows.",
+                when=lambda out, D, p: (
+                    np.allclose(
+                        np.sort(np.linalg.norm(out, axis=0)),
+                        np.sort(np.linalg.norm(map_from_gram(gram(D), p), axis=0)),
+                        atol=1e-5,
+                    )
+                    and not np.allclose(out.sum(axis=0), 0, atol=1e-5)
+                ),
+            ),
+            Mistake(
+                "missing-square", NOT_SQUARED, like=lambda D, p: map_from_gram(gram(np.sqrt(D)), p)
+            ),
+            Mistake(
+                "squared-twice",
+                "The distances were squared twice. `double_center` squares them itself.",
+                like=lambda D, p: map_from_gram(gram(D**2), p),
+            ),
+            Mistake(
+                "drops-columns",
+                "Some columns are missing. Keep all p, with zeros where the eigenvalue is not "
+                "positive.",
+                like=lambda D, p: (Y := map_from_gram(gram(D), p))[:, Y.std(axis=0) > 1e-4],
+            ),
+        ],
+    ),
+    Task(
+        name="stress",
+        section="Stress: how wrong is the map?",
+        claim=(
+            "It should be the root of: the summed squared differences between D and the map's "
+            "distances, over the summed squares of D."
+        ),
+        solve=lambda D, Y: _relative(D - distances(Y), D),
+        draw=_maps,
+        mistakes=[
+            Mistake(
+                "not-relative",
+                "That is the size of the errors, in the units of D. Divide by the size of the "
+                "distances.",
+                like=lambda D, Y: np.linalg.norm(D - distances(Y)),
+            ),
+            Mistake(
+                "wrong-denominator",
+                "You divided by the map's distances. Some books do, but here the given "
+                "distances go below the line.",
+                like=lambda D, Y: _relative(D - distances(Y), distances(Y)),
+            ),
+            Mistake(
+                "squared-distances",
+                "You compared squared distances. Subtract the distances first, and square the "
+                "difference.",
+                like=lambda D, Y: _relative(D**2 - distances(Y) ** 2, D),
+            ),
+            Mistake(
+                "absolute-errors",
+                "You added up absolute errors. Stress adds up their squares, and takes a root "
+                "at the end.",
+                like=lambda D, Y: np.abs(D - distances(Y)).sum() / D.sum(),
+            ),
+        ],
+    ),
+    Task(
+        name="negative_share",
+        section="Negative eigenvalues",
+        claim=(
+            "It should be the summed sizes of B's negative eigenvalues over the summed sizes "
+            "of all of them."
+        ),
+        solve=lambda D: _negative_share(gram(D)),
+        allow=["pca_lab.double_center"],
+        draw=_tables,
+        mistakes=[
+            Mistake(
+                "signed-total",
+                "In your total the negative eigenvalues cancel some of the positive ones. Add "
+                "up their sizes.",
+                like=lambda D: _negative_share(gram(D), np.positive),
+            ),
+            Mistake(
+                "positive-total",
+                "You divided by the positive eigenvalues alone. The total takes in the "
+                "negative ones' sizes too.",
+                like=lambda D: _negative_share(gram(D), lambda values: values.clip(0)),
+            ),
+            Mistake(
+                "no-double-centring",
+                "Those are the eigenvalues of the distances themselves. Double centre first.",
+                like=_negative_share,
+            ),
+            Mistake(
+                "counts-eigenvalues",
+                "You counted the negative eigenvalues. Weigh them by their sizes.",
+                when=lambda out, D: (
+                    out > 0
+                    and np.isclose(out * len(D), np.round(out * len(D)))
+                    and not np.isclose(out, 1)
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="align_map",
+        section=COORDINATES,
+        claim=(
+            "The result should keep every distance in Y, share the target's mean, and be "
+            "turned or mirrored to lie as close to the target as it can."
+        ),
+        solve=_align,
+        draw=_pairs_of_maps,
+        mistakes=[
+            Mistake(
+                "no-centring",
+                "The maps were not centred, so Y was turned about the origin and not about "
+                "its own mean.",
+                like=lambda Y, T: Y @ _turn(Y, T),
+            ),
+            Mistake(
+                "mean-not-restored",
+                "The map is turned correctly but lies in the wrong place. It should end up "
+                "with the target's mean.",
+                when=lambda out, Y, T: np.allclose(_center(out), _center(_align(Y, T))),
+            ),
+            Mistake(
+                "turned-backwards",
+                "That turn would take the target to Y, and you need the opposite. Check the "
+                "order in the product whose SVD you take.",
+                like=partial(_align, turn=lambda Y, T: _turn(T, Y)),
+            ),
+            Mistake(
+                "no-reflection",
+                "You allowed only rotations. MDS can give a mirror image, so R may be a "
+                "reflection too.",
+                like=partial(_align, turn=partial(_turn, mirror=False)),
+            ),
+            Mistake(
+                "resized",
+                "The map was resized as well as turned. Its distances should stay as they are.",
+                when=_is_resized,
+            ),
+            Mistake(
+                "not-rigid",
+                "The map was stretched to fit: its distances have changed. R must be "
+                "orthogonal, which a least-squares fit is not.",
+                when=lambda out, Y, T: (
+                    not np.allclose(distances(out), distances(Y))
+                    and np.allclose(out.mean(axis=0), T.mean(axis=0))
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="place_point",
+        section=COORDINATES,
+        claim="The point should lie at the given distance from every row of Y.",
+        solve=_place,
+        draw=_latecomers,
+        mistakes=[
+            Mistake(
+                "missing-square",
+                "The new point's distances were not squared.",
+                like=lambda Y, d: _place(Y, np.sqrt(d)),
+            ),
+            Mistake(
+                "no-lengths",
+                "The squared length of each row of Y is missing from its weight.",
+                like=lambda Y, d: np.linalg.lstsq(2 * Y, -(d**2))[0],
+            ),
+            Mistake(
+                "not-solved",
+                "That is the right-hand side of the equations. They still have to be solved for x.",
+                like=lambda Y, d: Y.T @ Y @ _place(Y, d),
+            ),
+            Mistake(
+                "assumes-diagonal",
+                "You divided by the diagonal of YᵀY. That works until the map is rotated, so "
+                "solve with the whole matrix.",
+                like=lambda Y, d: Y.T @ Y @ _place(Y, d) / np.sum(Y**2, axis=0),
+            ),
+        ],
+    ),
+)

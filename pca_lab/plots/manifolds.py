@@ -1,0 +1,128 @@
+"""Drawings for lessons 11 to 13: bent sheets, neighbour graphs and layouts of thumbnails."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from pca_lab.arrays import Array
+from pca_lab.plots.style import BLACK, BLUE, GREY, ORANGE, RED, SKY, panel, panels
+
+# A sheet's second feature runs away from the viewer, and a little to the right and up.
+VIEW = np.array([[1, 0], [0.2, 0.13], [0, 1]])
+
+
+def sheet(
+    X: Array,
+    shade: ArrayLike,
+    *,
+    edges: Array | None = None,
+    shortcuts: Array | None = None,
+    path: Sequence[int] = (),
+    ax: Any = None,
+    **settings: Any,
+) -> Figure:
+    """Points in three dimensions seen at a slant, or in two at equal scales, coloured by `shade`.
+
+    `edges` (grey) and `shortcuts` (red) are (n, n) tables of booleans, and `path` lists points.
+    """
+    figure, ax = panel(ax)
+    X = np.real(np.asarray(X))
+    solid = X.shape[1] == 3
+    seen = X @ VIEW if solid else X
+    for joined, color, width, layer in [(edges, GREY, 0.4, 0), (shortcuts, RED, 1.0, 2)]:
+        if joined is not None:
+            ends = seen[np.argwhere(np.triu(joined | joined.T))]
+            gaps = np.full((len(ends), 1, 2), np.nan)  # one broken line draws far faster than many
+            line = np.concatenate([ends, gaps], axis=1).reshape(-1, 2)
+            ax.plot(*line.T, color=color, linewidth=width, zorder=layer)
+    far_first = np.argsort(-X[:, 1])
+    ax.scatter(*seen[far_first].T, s=9, c=np.asarray(shade)[far_first], linewidths=0)
+    if len(path):
+        ax.plot(*seen[list(path)].T, "o-", color=RED, markersize=6, markevery=[0, -1])
+    ax.set_aspect("equal", adjustable="datalim")
+    bare = {"xticks": [], "yticks": [], "frame_on": False}
+    ax.set(**(bare if solid else {"xlabel": "coordinate 1", "ylabel": "coordinate 2"}) | settings)
+    return figure
+
+
+def small_graph(X: Array, G: Array, names: str, *, ax: Any = None, **settings: Any) -> Figure:
+    """A few named points in the plane, with each edge and its length."""
+    figure, ax = panel(ax)
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
+    for i, j in np.argwhere(np.triu(np.isfinite(G), 1)):
+        ax.plot(*X[[i, j]].T, color=GREY, zorder=0)
+        ax.text(*(X[i] + X[j]) / 2, f"{G[i, j]:.3g}", ha="center", va="center", bbox=box)
+    ax.scatter(*X.T, s=300, color=BLUE)
+    for x, name in zip(X, names, strict=True):
+        ax.text(*x, name, color="white", ha="center", va="center")
+    ax.margins(0.12)
+    ax.set(aspect="equal", xticks=[], yticks=[], frame_on=False, **settings)
+    return figure
+
+
+def mixture(x: Array, neighbors: Array, w: Array, *, ax: Any = None, **settings: Any) -> Figure:
+    """A point in the plane, tied to each of its neighbours by a line as thick as its weight."""
+    figure, ax = panel(ax)
+    ax.fill(*neighbors.T, color=BLUE, alpha=0.08, linewidth=0)
+    for neighbor, weight in zip(neighbors, w, strict=True):
+        ax.plot(*np.array([x, neighbor]).T, color=SKY, linewidth=10 * abs(weight), zorder=1)
+        ax.annotate(f"{weight:.2f}", neighbor, (6, 5), textcoords="offset points")
+    ax.scatter(*neighbors.T, color=BLUE)
+    ax.scatter(*x, color=ORANGE, marker="s", s=60)
+    ax.margins(0.25)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", **settings)
+    return figure
+
+
+def thumbnails(Y: Array, images: Array, *, across: int = 13, **settings: Any) -> Figure:
+    """The first two columns of `Y` as dots, with as many of their images as fit side by side."""
+
+    def stamp(ax: Any, i: int, half: Array) -> None:
+        (left, low), (right, high) = Y[i, :2] - half, Y[i, :2] + half
+        ax.imshow(images[i], "gray", vmin=0, vmax=1, extent=(left, right, low, high), zorder=2)
+
+    return _layout(Y, stamp, across, settings)
+
+
+def skeletons(Y: Array, bones: Callable[[int], Array], **settings: Any) -> Figure:
+    """Like `thumbnails`, for stick figures seen from the side. `bones(i)` gives that of row i."""
+    side_view = np.array([[0.5, 0], [0, 1], [0.87, 0]]) / 15
+
+    def stamp(ax: Any, i: int, half: Array) -> None:
+        ax.add_collection(LineCollection(Y[i, :2] + bones(i) @ side_view * half, colors=BLACK))
+
+    return _layout(Y, stamp, 9, settings)
+
+
+def read_scroll(X: Array, Y: ArrayLike, ink: Array) -> Figure:
+    """A scroll beside its unrolled form, which is flipped to have its first point at top left."""
+    figure, (left, right) = panels(2, size=(8, 2.4), width_ratios=[1, 2.6])
+    flat = np.real(np.asarray(Y))
+    flat = flat * np.sign(flat[0] - flat.mean(axis=0)) * [-1, 1]
+    for ax, points, title in [(left, X, "rolled up"), (right, flat, "unrolled")]:
+        sheet(points, ink, ax=ax, title=title)
+        ax.collections[0].set(cmap="Blues", clim=(-0.25, 1), sizes=[18 if ax is left else 36])
+    return figure
+
+
+def _layout(
+    Y: Array, stamp: Callable[[Any, int, Array], None], across: int, settings: dict[str, Any]
+) -> Figure:
+    figure, ax = panel(size=(7.2, 5.4))
+    shape = 0.75
+    half = np.ptp(Y[:, :2], axis=0) / across / [2, 2 * shape]
+    chosen: list[int] = []
+    for i in range(len(Y)):
+        if (np.abs(Y[chosen, :2] - Y[i, :2]) > 2.1 * half).any(axis=1).all():
+            chosen.append(i)
+            stamp(ax, i, half)
+    ax.scatter(*Y.T[:2], s=8, color=SKY, linewidths=0, zorder=1)
+    xlim, ylim = np.array([Y[:, :2].min(axis=0) - half, Y[:, :2].max(axis=0) + half]).T
+    ax.set(xlim=xlim, ylim=ylim, aspect=half[0] / half[1])
+    ax.set(**{"xlabel": "coordinate 1", "ylabel": "coordinate 2", **settings})
+    return figure

@@ -1,0 +1,205 @@
+"""Model-written right and wrong answers for 11_mds."""
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+from scipy.spatial.distance import cdist, pdist, squareform
+
+from pca_lab.methods import mds
+from tests.checks.samples import equivalent, right, wrong
+
+
+@right("gram_row_by_hand")
+def from_the_triangle():
+    corners = np.array([[0, 0], [9, 0], [0, 12]]) - [3, 4]
+    return corners @ corners[0]
+
+
+wrong("gram_row_by_hand", "missing-square")(lambda: [3, -1, -2])
+wrong("gram_row_by_hand", "missing-factor")(lambda: [-50, 4, 46])
+wrong("gram_row_by_hand", "no-grand-mean")(lambda: [75, 48, 27])
+wrong("gram_row_by_hand", "wrong-sign")(lambda: [-25, 2, 23])
+
+
+def H(D):
+    return np.eye(len(D)) - np.ones(D.shape) / len(D)
+
+
+@right("double_center")
+def gram(D):
+    return -0.5 * H(D) @ (D * D) @ H(D)
+
+
+@right("double_center")
+def gram_in_place(D):
+    D **= 2
+    D -= D.mean(axis=0)
+    D -= D.mean(axis=1, keepdims=True)
+    return D / -2
+
+
+@right("double_center")
+def gram_by_loops(D):
+    S, n = D**2, len(D)
+    return [
+        [(S[i].mean() + S[j].mean() - S[i, j] - S.mean()) / 2 for j in range(n)] for i in range(n)
+    ]
+
+
+task = "double_center"
+wrong(task, "missing-square")(lambda D: -0.5 * H(D) @ D @ H(D))
+wrong(task, "missing-factor")(lambda D: H(D) @ D**2 @ H(D))
+wrong(task, "wrong-sign")(lambda D: 0.5 * H(D) @ D**2 @ H(D))
+wrong(task, "no-grand-mean")(lambda D: ((S := D**2).mean(0) + S.mean(1)[:, None] - S) / 2)
+wrong(task, "same-means-twice")(lambda D: ((S := D**2).mean(0) + S.mean(1) - S - S.mean()) / 2)
+wrong(task, "centred-once")(lambda D: -0.5 * D**2 @ H(D))
+wrong(task, "matrix-square")(lambda D: -0.5 * H(D) @ D @ D @ H(D))
+wrong(task, "elementwise-product")(lambda D: -0.5 * H(D) * D**2 * H(D))
+equivalent(task, "means = S.mean(axis=1)", "the table is symmetric")
+equivalent(task, "means = S.mean(axis=-1)", "the table is symmetric")
+
+
+def root(values):
+    return np.sqrt(np.where(values > 0, values, 0))
+
+
+def embed(B, p, scale=root, key=np.negative):
+    values, vectors = np.linalg.eigh(B)
+    keep = np.argsort(key(values))[:p]
+    return vectors[:, keep] @ np.diag(scale(values[keep]))
+
+
+@right("classical_mds")
+def mds_by_eig(D, p):
+    values, vectors = np.linalg.eig(gram(D))
+    Y = np.zeros((len(D), p))
+    for column, j in enumerate(np.argsort(values.real)[::-1][:p]):
+        if values[j].real > 1e-9:
+            Y[:, column] = -vectors[:, j].real * values[j].real ** 0.5
+    return Y
+
+
+@wrong("classical_mds", "size-for-value")
+def mds_by_svd(D, p):
+    _, s, Vt = np.linalg.svd(gram(D))
+    return Vt[:p].T * s[:p] ** 0.5
+
+
+@wrong("classical_mds", "rows-for-columns")
+def mds_from_rows(D, p):
+    values, vectors = np.linalg.eigh(gram(D))
+    return vectors[-p:].T * root(values[-p:])
+
+
+@wrong("classical_mds", "drops-columns")
+def mds_of_positive_values(D, p):
+    return embed(gram(D), min(p, np.sum(np.linalg.eigvalsh(gram(D)) > 1e-8)))
+
+
+task = "classical_mds"
+right(task)(lambda D, p: embed(gram(D), p) @ np.linalg.qr(np.vander(np.arange(p) + 2.0)).Q)
+right(task)(lambda D, p: embed(mds.double_center(D), p, lambda v: np.maximum(v, 1e-12) ** 0.5))
+wrong(task, "negative-root")(lambda D, p: embed(gram(D), p, np.sqrt))
+wrong(task, "negative-made-positive")(lambda D, p: embed(gram(D), p, lambda v: abs(v) ** 0.5))
+wrong(task, "not-scaled")(lambda D, p: np.linalg.eigh(gram(D))[1][:, -p:])
+wrong(task, "missing-root")(lambda D, p: embed(gram(D), p, lambda v: v))
+wrong(task, "missing-root")(lambda D, p: embed(gram(D), p, lambda v: np.maximum(v, 0)))
+wrong(task, "ascending")(lambda D, p: embed(gram(D), p, key=np.positive))
+wrong(task, "missing-square")(lambda D, p: embed(-H(D) @ D @ H(D) / 2, p))
+wrong(task, "squared-twice")(lambda D, p: embed(gram(D * D), p))
+wrong(task, "transposed")(lambda D, p: embed(gram(D), p).T)
+wrong(task, "shortcut")(lambda D, p: mds.classical_mds(D, p))
+
+
+@right("stress")
+def stress_by_loops(D, Y):
+    pairs = [(D[i, j], np.linalg.norm(Y[i] - Y[j])) for i in range(len(D)) for j in range(i)]
+    return (sum((a - b) ** 2 for a, b in pairs) / sum(a * a for a, _ in pairs)) ** 0.5
+
+
+def error(D, Y):
+    return np.sum((D - cdist(Y, Y)) ** 2)
+
+
+task = "stress"
+right(task)(lambda D, Y: np.sqrt(error(D, Y) / (np.sum(D**2) + 1e-12)))
+right(task)(lambda D, Y: np.linalg.norm(squareform(D) - pdist(Y)) / np.linalg.norm(squareform(D)))
+wrong(task, "missing-root")(lambda D, Y: error(D, Y) / np.sum(D**2))
+wrong(task, "not-relative")(lambda D, Y: error(D, Y) ** 0.5)
+wrong(task, "wrong-denominator")(lambda D, Y: (error(D, Y) / np.sum(cdist(Y, Y) ** 2)) ** 0.5)
+wrong(task, "squared-distances")(
+    lambda D, Y: np.sqrt(np.sum((D**2 - cdist(Y, Y, "sqeuclidean")) ** 2) / np.sum(D**2))
+)
+wrong(task, "absolute-errors")(lambda D, Y: np.mean(abs(cdist(Y, Y) - D)) / np.mean(D))
+wrong(task, "unrecognised")(lambda D, Y: np.sqrt(error(D, Y)) / D.sum())
+
+
+def spectrum(D):
+    return np.linalg.eigvalsh(gram(D))
+
+
+def below(values):
+    return sum(-value for value in values if value < -1e-10)
+
+
+task = "negative_share"
+right(task)(lambda D: below(v := np.linalg.eigvals(gram(D)).real) / sum(abs(v)))
+right(task)(lambda D: (1 - np.trace(gram(D)) / np.linalg.norm(gram(D), "nuc")) / 2)
+right(task)(lambda D: below(v := np.linalg.eigvalsh(mds.double_center(D))) / abs(v).sum())
+wrong(task, "signed-total")(lambda D: below(spectrum(D)) / np.trace(gram(D)))
+wrong(task, "positive-total")(lambda D: below(spectrum(D)) / below(-spectrum(D)))
+wrong(task, "no-double-centring")(lambda D: below(v := np.linalg.eigvalsh(D)) / abs(v).sum())
+wrong(task, "counts-eigenvalues")(lambda D: np.mean(spectrum(D) < -1e-9))
+wrong(task, "wrong-sign")(lambda D: (v := spectrum(D))[v < 0].sum() / abs(v).sum())
+wrong(task, "complement")(lambda D: below(-spectrum(D)) / abs(spectrum(D)).sum())
+
+
+def moved(Y, target, how):
+    A, B = Y - Y.mean(0), target - target.mean(0)
+    return A @ how(A, B) + target.mean(0)
+
+
+def polar(A, B):
+    values, vectors = np.linalg.eigh(B.T @ A @ A.T @ B)
+    return A.T @ B @ vectors / np.sqrt(values) @ vectors.T
+
+
+def by_svd(A, B, proper=False):
+    V, _, Ut = np.linalg.svd(B.T @ A)
+    if proper and np.linalg.det(V @ Ut) < 0:
+        Ut[-1] *= -1
+    return (V @ Ut).T
+
+
+task = "align_map"
+right(task)(lambda Y, T: moved(Y, T, lambda A, B: orthogonal_procrustes(A, B)[0]))
+right(task)(lambda Y, T: moved(Y, T, polar))
+right(task)(lambda Y, T: moved(Y, T, by_svd))
+wrong(task, "no-centring")(lambda Y, T: Y @ orthogonal_procrustes(Y, T)[0])
+wrong(task, "mean-not-restored")(lambda Y, T: moved(Y, T - T.mean(0), by_svd))
+wrong(task, "mean-not-restored")(lambda Y, T: moved(Y, T - T.mean(0), by_svd) + Y.mean(0))
+wrong(task, "turned-backwards")(lambda Y, T: moved(Y, T, lambda A, B: by_svd(A, B).T))
+wrong(task, "no-reflection")(lambda Y, T: moved(Y, T, lambda A, B: by_svd(A, B, proper=True)))
+wrong(task, "resized")(lambda Y, T: moved(Y, T, lambda A, B: polar(A, B) * B.std() / A.std()))
+wrong(task, "not-rigid")(lambda Y, T: moved(Y, T, lambda A, B: np.linalg.pinv(A) @ B))
+wrong(task, "not-rigid")(lambda Y, T: T)
+
+
+@right("place_point")
+def place_by_differences(Y, distances):
+    known = (Y * Y).sum(1) - distances**2
+    return np.linalg.lstsq(2 * (Y[1:] - Y[0]), known[1:] - known[0])[0]
+
+
+def right_side(Y, squares):
+    return sum((y @ y - square) * y for y, square in zip(Y, squares, strict=True)) / 2
+
+
+task = "place_point"
+right(task)(lambda Y, d: np.linalg.inv(Y.T @ Y) @ right_side(Y, d**2))
+right(task)(lambda Y, d: np.linalg.pinv(Y) @ ((cdist(Y, Y) ** 2).mean(0) - d**2) / 2)
+wrong(task, "missing-square")(lambda Y, d: np.linalg.solve(Y.T @ Y, right_side(Y, d)))
+wrong(task, "no-lengths")(lambda Y, d: np.linalg.solve(Y.T @ Y, -0.5 * Y.T @ d**2))
+wrong(task, "not-solved")(lambda Y, d: right_side(Y, d**2))
+wrong(task, "assumes-diagonal")(lambda Y, d: right_side(Y, d**2) / np.diag(Y.T @ Y))
+wrong(task, "constant-factor")(lambda Y, d: np.linalg.solve(Y.T @ Y, 2 * right_side(Y, d**2)))
+wrong(task, "wrong-sign")(lambda Y, d: np.linalg.pinv(Y) @ (d**2 - (Y**2).sum(1)) / 2)
