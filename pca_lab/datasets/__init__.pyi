@@ -16,3 +16,7 @@ from .rendered import posed_faces as posed_faces
 from .tables import cities as cities
 from .tables import iris as iris
 from .tables import wine as wine
+from .toys import cartoon_faces as cartoon_faces
+from .toys import sculpture as sculpture
+from .trials import photo_scraps as photo_scraps
+from .trials import side_light as side_light

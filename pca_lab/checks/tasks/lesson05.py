@@ -1,0 +1,446 @@
+"""Tasks of 05_svd_lsi."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, small_table
+from pca_lab.checks.task import Mistake, Task
+
+LOW_RANK = "The best low-rank approximation"
+COMPARISONS = "Three comparisons"
+ENGINE = "A real search engine"
+
+
+def _counts(rng: Generator, n: int, d: int) -> Array:
+    """Word counts with zeros and repeats, and singular values that are far from tied."""
+    while True:
+        counts = rng.poisson(1.3, (n, d)).astype(float)
+        counts[:, 0] += 1  # a word in every document ties them all together
+        s = np.linalg.svdvals(counts)
+        varied = counts.any(axis=0).all() and not counts.all() and counts[:, 1:].max() > 1
+        if varied and np.diff(s, append=0).max() < -0.1:
+            return counts
+
+
+def _matrices(rng: Generator) -> list[tuple[Array, int]]:
+    sizes = [(3, 2, 1), (4, 7, 2), (9, 5, 3), (4, 4, 2), (5, 3, 3)]
+    return [(small_table(rng, n, d), k) for n, d, k in sizes]
+
+
+def _layers(A: Array, chosen: slice | int, power: int = 1) -> Array:
+    U, s, Vt = np.linalg.svd(A, full_matrices=False)
+    weights = np.zeros_like(s)
+    weights[chosen] = s[chosen] ** power
+    return U * weights @ Vt
+
+
+def _low_rank(A: Array, k: int) -> Array:
+    return _layers(A, slice(k))
+
+
+def _spectra(rng: Generator) -> list[tuple[Array, int]]:
+    sizes = [(3, 1), (8, 3), (6, 5), (4, 4)]
+    return [(rng.uniform(1.2, 3, n).cumsum().round(1)[::-1].copy(), k) for n, k in sizes]
+
+
+def _idf(counts: Array) -> Array:
+    return np.log(len(counts) / np.count_nonzero(counts, axis=0))
+
+
+def _cosines(X: Array, query: Array) -> Array:
+    return X @ query / np.sqrt(np.vecdot(X, X) * (query @ query))
+
+
+def _axes(counts: Array, k: int) -> Array:
+    return np.linalg.svd(counts, full_matrices=False).Vh[:k]
+
+
+def _on_axes(counts: Array, query: Array, axes: Array) -> Array:
+    return _cosines(counts @ axes.T, axes @ query)
+
+
+def _lsi(counts: Array, query: Array, k: int) -> Array:
+    return _on_axes(counts, query, _axes(counts, k))
+
+
+def _whitened(counts: Array, query: Array, k: int, query_too: bool) -> Array:
+    U, s, Vt = np.linalg.svd(counts, full_matrices=False)
+    return _cosines(U[:, :k], Vt[:k] @ query / (s[:k] if query_too else 1))
+
+
+def _libraries(rng: Generator) -> list[tuple[Array, int]]:
+    sizes = [(3, 4, 2), (6, 10, 3), (12, 7, 4), (5, 5, 2)]
+    return [(_counts(rng, n, d), k) for n, d, k in sizes]
+
+
+def _searches(rng: Generator) -> list[tuple[Array, Array, int]]:
+    return [
+        (counts, rng.permutation(np.pad([1.0, 2.0], (0, counts.shape[1] - 2))), k)
+        for counts, k in _libraries(rng)
+    ]
+
+
+def _like_row(points: Array, j: int) -> Array:
+    return _cosines(points, points[j])
+
+
+def _terms(counts: Array, k: int, power: float = 1) -> Array:
+    return _axes(counts, k).T * np.linalg.svdvals(counts)[:k] ** power
+
+
+def _score_lists(rng: Generator) -> list[tuple[Array, int]]:
+    few = rng.permutation([-0.9, 0.1, 0.4, 0.6, 0.8]) + rng.uniform(0, 0.09, 5).round(2)
+    tied = rng.permutation(np.repeat(rng.uniform(-1, 1, 4), 2))
+    return [(few, 3), (rng.uniform(-1, 1, 30), 6), (tied, 3), (rng.uniform(-1, 1, 4), 4)]
+
+
+def _scores_at(indices: Array, scores: Array, m: int) -> Array:
+    """The scores that the indices pick, if they are valid and distinct. Ties are then free."""
+    valid = np.isin(indices, np.arange(len(scores))).all() and len(np.unique(indices)) == m
+    return scores[indices.astype(int)] if valid else indices + 10
+
+
+ONE_TOO_FEW = "You kept k − 1 layers. A slice stops just before its end, so it needs no −1."
+ONE_TOO_MANY = "You kept k + 1 layers. Counting from 0, the first k end at index k − 1."
+CENTRED = "You centred the table, as PCA would. The truncated SVD takes it as it comes."
+DOT_PRODUCTS = (
+    "Those are dot products, which favour long vectors. A cosine divides by both lengths."
+)
+
+TASKS = (
+    Task(
+        name="singular_values_by_hand",
+        section="Turn, stretch, turn",
+        claim="The squares of the two singular values add up to the sum of M's squared entries.",
+        solve=lambda: np.array([6, 4]),
+        mistakes=[
+            Mistake(
+                "missing-root",
+                "Those are the eigenvalues of MᵀM. One step is left.",
+                like=lambda: [36, 16],
+            ),
+            Mistake(
+                "diagonal-entries",
+                "Those come from a diagonal alone. MᵀM has entries off its diagonal too, so "
+                "solve its characteristic equation.",
+                when=lambda values: (
+                    any(np.allclose(np.sort(values) ** power, [20, 32], atol=1) for power in (1, 2))
+                    or list(values) == [4, 4]
+                ),
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="low_rank",
+        section=LOW_RANK,
+        claim=(
+            "It should be the sum of the first k layers σ u vᵀ of A. Are the left vectors "
+            "taken from columns, and the right ones from rows?"
+        ),
+        solve=_low_rank,
+        draw=_matrices,
+        mistakes=[
+            Mistake(
+                "centred",
+                CENTRED,
+                like=lambda A, k: _low_rank(A - A.mean(axis=0), k) + A.mean(axis=0),
+            ),
+            Mistake("centred", CENTRED, like=lambda A, k: _low_rank(A - A.mean(axis=0), k)),
+            Mistake(
+                "no-singular-values",
+                "Every layer has size 1. The singular values belong between the two sets of "
+                "vectors.",
+                like=lambda A, k: _layers(A, slice(k), power=0),
+            ),
+            Mistake(
+                "ascending",
+                "You kept the smallest layers. Unlike `eigh`, `svd` puts the largest first.",
+                like=lambda A, k: _layers(A, slice(-k, None)),
+            ),
+            Mistake("off-by-one", ONE_TOO_FEW, like=lambda A, k: _low_rank(A, k - 1)),
+            Mistake("off-by-one", ONE_TOO_MANY, like=lambda A, k: _low_rank(A, k + 1)),
+            Mistake(
+                "one-layer",
+                "That is layer k alone. Add up all of the first k.",
+                like=lambda A, k: _layers(A, k - 1),
+            ),
+            Mistake(
+                "ignores-k",
+                "That is A itself, rebuilt from all its layers. Keep only the first k.",
+                like=lambda A, k: A,
+            ),
+            Mistake(
+                "scores-only",
+                "Those are the k scores of each row. Go on, back to the d columns of A.",
+                like=lambda A, k: A @ _axes(A, k).T,
+            ),
+            Mistake(
+                "rows-for-columns",
+                "You took columns of `svd`'s third result. It is already Vᵀ, so the right "
+                "vectors are its rows.",
+                like=lambda A, k: A @ _axes(A, k).T @ np.linalg.svd(A).Vh.T[:k],
+            ),
+        ],
+    ),
+    Task(
+        name="truncation_error",
+        section=LOW_RANK,
+        claim=(
+            "Its square should be the sum of the squares of the singular values after the first k."
+        ),
+        solve=lambda s, k: np.linalg.norm(s[k:]),
+        draw=_spectra,
+        mistakes=[
+            Mistake(
+                "kept-for-dropped",
+                "That is the size of the layers that you keep. The error is made of the others.",
+                like=lambda s, k: np.linalg.norm(s[:k]),
+            ),
+            Mistake(
+                "one-layer",
+                "That is only the first layer that you drop. All the others count too.",
+                like=lambda s, k: s[k],
+            ),
+            Mistake(
+                "plain-sum",
+                "You added the dropped values as they are. The layers are perpendicular, so "
+                "it is their squares that add.",
+                like=lambda s, k: s[k:].sum(),
+            ),
+            Mistake("off-by-one", ONE_TOO_FEW, like=lambda s, k: np.linalg.norm(s[k - 1 :])),
+            Mistake("off-by-one", ONE_TOO_MANY, like=lambda s, k: np.linalg.norm(s[k + 1 :])),
+            Mistake(
+                "missing-square",
+                "Singular values are not eigenvalues: square each one before adding.",
+                like=lambda s, k: np.sqrt(s[k:].sum()),
+            ),
+        ],
+    ),
+    Task(
+        name="idf_weights",
+        section=ENGINE,
+        claim="Entry j should be ln(n / n_j), where n_j of the n documents contain term j.",
+        solve=_idf,
+        draw=lambda rng: [(counts,) for counts, _ in _libraries(rng)],
+        mistakes=[
+            Mistake(
+                "counts-occurrences",
+                "You counted how often each term occurs. Count the documents that contain it, "
+                "once each.",
+                like=lambda counts: np.log(len(counts) / counts.sum(axis=0)),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You counted the terms in each document. Count down each column, for one "
+                "weight a term.",
+                like=lambda counts: _idf(counts.T),
+            ),
+            Mistake(
+                "missing-log",
+                "That is n / n_j. Take its logarithm.",
+                like=lambda counts: np.exp(_idf(counts)),
+            ),
+            Mistake(
+                "log-base",
+                "That logarithm is to base 10. Use the natural one.",
+                like=lambda counts: _idf(counts) / np.log(10),
+            ),
+            Mistake(
+                "upside-down",
+                "Rare terms get the lowest weights. The fraction inside the logarithm is "
+                "upside down.",
+                like=lambda counts: -_idf(counts),
+            ),
+            Mistake(
+                "d-for-n",
+                "The top of your fraction is the number of terms. It should be the number of "
+                "documents, the rows.",
+                like=lambda counts: _idf(counts) + np.log(counts.shape[1] / len(counts)),
+            ),
+        ],
+    ),
+    Task(
+        name="cosine_scores",
+        section=COMPARISONS,
+        claim="Entry i should be the dot product of row i with the query, over both their lengths.",
+        solve=_cosines,
+        draw=lambda rng: [
+            (X, direction(rng, X.shape[1]))
+            for X in (small_table(rng, 3, 2), cloud(rng, 12, 5), cloud(rng, 4, 4) - 3)
+        ],
+        mistakes=[
+            Mistake("dot-products", DOT_PRODUCTS, like=lambda X, query: X @ query),
+            Mistake(
+                "one-norm",
+                "You divided by one length for the whole table. Each row needs its own: which "
+                "`axis`?",
+                like=lambda X, query: X @ query / np.linalg.norm(X) / np.linalg.norm(query),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You measured the lengths of the columns. Documents are rows.",
+                like=lambda X, query: (
+                    X @ query / (np.linalg.norm(X, axis=0) * np.linalg.norm(query))
+                ),
+            ),
+            Mistake(
+                "not-unit-length",
+                "The scores grow with the length of the query. Divide by that too.",
+                like=lambda X, query: _cosines(X, query) * np.linalg.norm(query),
+            ),
+            Mistake(
+                "not-unit-length",
+                "The scores grow with the length of each row. Divide by that too.",
+                like=lambda X, query: X @ query / np.linalg.norm(query),
+            ),
+            Mistake(
+                "missing-brackets",
+                "You multiplied by the query's length. `a / b * c` is not `a / (b * c)`.",
+                like=lambda X, query: _cosines(X, query) * (query @ query),
+            ),
+        ],
+    ),
+    Task(
+        name="lsi_scores",
+        section=COMPARISONS,
+        claim=(
+            "Entry i should be the cosine between document i and the query, after both are "
+            "projected on the top k right singular vectors."
+        ),
+        solve=_lsi,
+        draw=_searches,
+        mistakes=[
+            Mistake(
+                "ignores-k",
+                "That is plain word matching. Project on k axes first.",
+                like=lambda counts, query, k: _cosines(counts, query),
+            ),
+            Mistake(
+                "ignores-k",
+                "You projected on all the singular vectors. Keep the first k.",
+                like=lambda counts, query, k: _lsi(counts, query, len(query)),
+            ),
+            Mistake(
+                "centred",
+                CENTRED,
+                like=lambda counts, query, k: _lsi(
+                    counts - counts.mean(axis=0), query - counts.mean(axis=0), k
+                ),
+            ),
+            Mistake(
+                "query-not-projected",
+                "The query's length was measured before projecting. It has to be projected "
+                "just as the documents are.",
+                like=lambda counts, query, k: _cosines(_low_rank(counts, k), query),
+            ),
+            Mistake(
+                "no-singular-values",
+                "Your documents are rows of U, but a projection gives UΣ. Documents and query "
+                "must be on one scale.",
+                like=lambda counts, query, k: _whitened(counts, query, k, query_too=False),
+            ),
+            Mistake(
+                "whitened",
+                "You divided the singular values out of both sides, as some books do. Here we "
+                "only project, so the strong layers count for more.",
+                like=lambda counts, query, k: _whitened(counts, query, k, query_too=True),
+            ),
+            Mistake(
+                "left-for-right",
+                "You projected on the left singular vectors, which have one entry a document. "
+                "The axes need one entry a term.",
+                like=lambda counts, query, k: _on_axes(
+                    counts, query, np.linalg.svd(counts).U[:, :k].T
+                ),
+            ),
+            Mistake(
+                "rows-for-columns",
+                "You took columns of `svd`'s third result. It is already Vᵀ, so the right "
+                "vectors are its rows.",
+                like=lambda counts, query, k: _on_axes(
+                    counts, query, np.linalg.svd(counts).Vh.T[:k]
+                ),
+            ),
+            Mistake(
+                "dot-products",
+                DOT_PRODUCTS,
+                like=lambda counts, query, k: _low_rank(counts, k) @ query,
+            ),
+        ],
+    ),
+    Task(
+        name="related_terms",
+        section=COMPARISONS,
+        claim=(
+            "Entry i should be the cosine between columns i and j of the best rank-k approximation."
+        ),
+        solve=lambda counts, j, k: _like_row(_terms(counts, k), j),
+        draw=lambda rng: [
+            (counts, int(rng.integers(1, min(counts.shape))), k) for counts, k in _libraries(rng)
+        ],
+        mistakes=[
+            Mistake(
+                "no-singular-values",
+                "Your terms are rows of V alone. Stretch each component by its singular value "
+                "first.",
+                like=lambda counts, j, k: _like_row(_terms(counts, k, 0), j),
+            ),
+            Mistake(
+                "half-stretch",
+                "The root of Σ is for comparing a term with a document. Two terms each take "
+                "the whole of it.",
+                like=lambda counts, j, k: _like_row(_terms(counts, k, 0.5), j),
+            ),
+            Mistake(
+                "compares-samples",
+                "You compared documents. Terms are the columns, and the right singular "
+                "vectors place them.",
+                like=lambda counts, j, k: _like_row(_low_rank(counts, k), j),
+            ),
+            Mistake(
+                "ignores-k",
+                "Those are the cosines of the raw columns. Keep only k components.",
+                like=lambda counts, j, k: _like_row(counts.T, j),
+            ),
+            Mistake(
+                "dot-products",
+                DOT_PRODUCTS,
+                like=lambda counts, j, k: _terms(counts, k) @ _terms(counts, k)[j],
+            ),
+        ],
+    ),
+    Task(
+        name="top_matches",
+        section=ENGINE,
+        claim="It should be m different indices, from 0, of the highest scores, best first.",
+        solve=lambda scores, m: np.argsort(-scores)[:m],
+        draw=_score_lists,
+        invariant=_scores_at,
+        mistakes=[
+            Mistake(
+                "ascending",
+                "Those are the worst matches. `np.argsort` puts the lowest first.",
+                like=lambda scores, m: np.argsort(scores)[:m],
+            ),
+            Mistake(
+                "values-for-indices",
+                "Those are the scores. Give their positions, so that the documents can be "
+                "looked up.",
+                like=lambda scores, m: np.sort(scores)[::-1][:m],
+            ),
+            Mistake(
+                "absolute-value",
+                "You ranked by size alone, but a cosine near −1 is a bad match.",
+                like=lambda scores, m: np.argsort(-np.abs(scores))[:m],
+            ),
+            Mistake(
+                "repeats-ties",
+                "An index comes twice. Looking a score up by its value finds only the first "
+                "of two equal ones.",
+                when=lambda out, scores, m: len(np.unique(out)) < m,
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,154 @@
+"""Model-written right and wrong answers for 05_svd_lsi."""
+
+import heapq
+import math
+
+import numpy as np
+from numpy.linalg import norm, svd
+from scipy.spatial.distance import cdist, cosine
+
+from tests.checks.samples import equivalent, right, wrong
+
+by_hand = "singular_values_by_hand"
+right(by_hand)(lambda: np.sqrt(np.roots([1, -52, 576])))
+wrong(by_hand, "missing-root")(lambda: (36, 16))
+wrong(by_hand, "reversed")(lambda: [4, 6])
+wrong(by_hand, "diagonal-entries")(lambda: [5.66, 4.47])
+wrong(by_hand, "diagonal-entries")(lambda: [4, 4])
+
+
+def rebuild(A, layers, stretch=True):
+    U, s, Vt = svd(A)
+    chosen = [j for j in layers if j < len(s)]
+    return sum((np.outer(U[:, j], Vt[j]) * (s[j] if stretch else 1) for j in chosen), 0 * A)
+
+
+@right("low_rank")
+def project_on_eigenvectors(A, k):
+    V = np.linalg.eigh(A.T @ A)[1][:, -k:]
+    return A @ V @ V.T
+
+
+@right("low_rank")
+def zero_the_rest(A, k):
+    U, s, Vt = svd(A, full_matrices=False)
+    s[k:] = 0
+    return U @ np.diag(s) @ Vt
+
+
+@wrong("low_rank", "rows-for-columns")
+def third_result_taken_for_v(A, k):
+    U, s, V = svd(A)
+    return U[:, :k] @ np.diag(s[:k]) @ V[:, :k].T
+
+
+right("low_rank")(lambda A, k: rebuild(A, range(k)))
+wrong("low_rank", "centred")(lambda A, k: A.mean(0) + rebuild(A - A.mean(0), range(k)))
+wrong("low_rank", "centred")(lambda A, k: rebuild(A - A.mean(0), range(k)))
+wrong("low_rank", "no-singular-values")(lambda A, k: rebuild(A, range(k), stretch=False))
+wrong("low_rank", "ascending")(lambda A, k: rebuild(A, range(min(A.shape))[::-1][:k]))
+wrong("low_rank", "off-by-one")(lambda A, k: rebuild(A, range(k - 1)))
+wrong("low_rank", "off-by-one")(lambda A, k: rebuild(A, range(k + 1)))
+wrong("low_rank", "one-layer")(lambda A, k: rebuild(A, [k - 1]))
+wrong("low_rank", "ignores-k")(lambda A, k: rebuild(A, range(len(A))))
+wrong("low_rank", "scores-only")(lambda A, k: svd(A).U[:, :k] * svd(A).S[:k])
+wrong("low_rank", "unrecognised")(lambda A, k: A * (np.arange(A.shape[1]) < k))
+
+error = "truncation_error"
+right(error)(lambda s, k: math.hypot(*s[k:]))
+right(error)(lambda s, k: sum(value**2 for value in s[k:]) ** 0.5)
+right(error)(lambda s, k: np.sqrt(abs(s @ s - s[:k] @ s[:k])))
+wrong(error, "missing-root")(lambda s, k: s[k:] @ s[k:])
+wrong(error, "kept-for-dropped")(lambda s, k: math.hypot(*s[:k]))
+wrong(error, "plain-sum")(lambda s, k: sum(s[k:]))
+wrong(error, "off-by-one")(lambda s, k: math.hypot(*s[k + 1 :]))
+wrong(error, "off-by-one")(lambda s, k: math.hypot(*s[k - 1 :]))
+wrong(error, "missing-square")(lambda s, k: sum(s[k:]) ** 0.5)
+wrong(error, "one-layer")(lambda s, k: s[k])
+
+idf = "idf_weights"
+right(idf)(lambda C: [math.log(len(C) / sum(c > 0 for c in column)) for column in C.T])
+right(idf)(lambda C: -np.log((C != 0).mean(0)))
+right(idf)(lambda C: np.log(len(C)) - np.log(np.sign(C).sum(0) + 1e-9))
+wrong(idf, "counts-occurrences")(lambda C: np.log(C.shape[0] / np.sum(C, 0)))
+wrong(idf, "wrong-axis")(lambda C: np.log(len(C) / (C > 0).sum(1)))
+wrong(idf, "missing-log")(lambda C: len(C) / (C > 0).sum(0))
+wrong(idf, "log-base")(lambda C: np.log10(len(C) / (C > 0).sum(0)))
+wrong(idf, "upside-down")(lambda C: np.log((C > 0).mean(0)))
+wrong(idf, "d-for-n")(lambda C: np.log(len(C[0]) / (C > 0).sum(0)))
+
+
+def cos(X, q):
+    return np.array([1 - cosine(x, q) for x in X])
+
+
+right("cosine_scores")(cos)
+right("cosine_scores")(lambda X, q: (X / norm(X, axis=1, keepdims=True)) @ (q / norm(q)))
+right("cosine_scores")(lambda X, q: [x @ q / (norm(x) * norm(q) + 1e-8) for x in X])
+wrong("cosine_scores", "dot-products")(lambda X, q: np.dot(X, q))
+wrong("cosine_scores", "one-norm")(lambda X, q: X @ q / (norm(X) * norm(q)))
+wrong("cosine_scores", "wrong-axis")(lambda X, q: X @ q / (norm(X, axis=0) * norm(q)))
+wrong("cosine_scores", "not-unit-length")(lambda X, q: X @ q / norm(X, axis=1))
+wrong("cosine_scores", "not-unit-length")(lambda X, q: X @ (q / norm(q)))
+wrong("cosine_scores", "missing-brackets")(lambda X, q: X @ q / norm(X, axis=1) * norm(q))
+wrong("cosine_scores", "complement")(lambda X, q: cdist(X, [q], "cosine")[:, 0])
+
+
+def search(C, q, V):
+    return cos(C @ V, q @ V)
+
+
+def centred_search(C, q, k):
+    mean = C.mean(0)
+    return search(C - mean, q - mean, svd(C - mean).Vh[:k].T)
+
+
+lsi = "lsi_scores"
+right(lsi)(lambda C, q, k: search(C, q, -svd(C).Vh[:k].T))
+right(lsi)(lambda C, q, k: search(C, q, np.linalg.eigh(C.T @ C)[1][:, -k:]))
+right(lsi)(lambda C, q, k: cos(svd(C).U[:, :k] * svd(C).S[:k], svd(C).Vh[:k] @ q))
+wrong(lsi, "ignores-k")(lambda C, q, k: cos(C, q))
+wrong(lsi, "ignores-k")(lambda C, q, k: search(C, q, svd(C, full_matrices=False).Vh.T))
+wrong(lsi, "centred")(centred_search)
+wrong(lsi, "query-not-projected")(lambda C, q, k: cos(rebuild(C, range(k)), q))
+wrong(lsi, "no-singular-values")(lambda C, q, k: cos(svd(C).U[:, :k], svd(C).Vh[:k] @ q))
+wrong(lsi, "whitened")(lambda C, q, k: search(C, q, svd(C).Vh[:k].T / svd(C).S[:k]))
+wrong(lsi, "left-for-right")(lambda C, q, k: search(C, q, svd(C).U[:, :k]))
+wrong(lsi, "rows-for-columns")(lambda C, q, k: search(C, q, svd(C).Vh[:, :k]))
+wrong(lsi, "dot-products")(lambda C, q, k: C @ svd(C).Vh[:k].T @ (svd(C).Vh[:k] @ q))
+
+
+def around(points, j):
+    return cos(points, points[j])
+
+
+related = "related_terms"
+right(related)(lambda C, j, k: around(rebuild(C, range(k)).T, j))
+right(related)(lambda C, j, k: around(C.T @ svd(C).U[:, :k], j))
+right(related)(lambda C, j, k: search(C.T, C[:, j], np.linalg.eigh(C @ C.T)[1][:, -k:]))
+wrong(related, "no-singular-values")(lambda C, j, k: around(svd(C).Vh[:k].T, j))
+wrong(related, "half-stretch")(lambda C, j, k: around(svd(C).Vh[:k].T * svd(C).S[:k] ** 0.5, j))
+wrong(related, "compares-samples")(lambda C, j, k: around(C @ svd(C).Vh[:k].T, j))
+wrong(related, "ignores-k")(lambda C, j, k: cos(C.T, C[:, j]))
+wrong(related, "dot-products")(lambda C, j, k: rebuild(C, range(k)).T @ C[:, j])
+
+top = "top_matches"
+right(top)(lambda s, m: np.argsort(s, kind="stable")[::-1][:m])
+right(top)(lambda s, m: heapq.nlargest(m, range(len(s)), key=s.__getitem__))
+right(top)(lambda s, m: sorted(range(len(s)), key=lambda i: -s[i])[:m])
+wrong(top, "ascending")(lambda s, m: s.argsort()[:m])
+wrong(top, "reversed")(lambda s, m: s.argsort()[-m:])
+wrong(top, "values-for-indices")(lambda s, m: sorted(s, reverse=True)[:m])
+wrong(top, "absolute-value")(lambda s, m: abs(s).argsort()[::-1][:m])
+wrong(top, "repeats-ties")(lambda s, m: [list(s).index(v) for v in sorted(s)[::-1][:m]])
+wrong(top, "off-by-one")(lambda s, m: (-s).argsort()[:m] + 1)
+
+for task, start, end in [
+    ("low_rank", "U, s, Vt", ""),
+    (lsi, "axes", ".Vh[:k]"),
+    (related, "_, s, Vt", ""),
+]:
+    for option in ("", ", full_matrices=True"):
+        table = "A" if task == "low_rank" else "counts"
+        line = f"{start} = np.linalg.svd({table}{option}){end}"
+        equivalent(task, line, "the extra vectors are sliced off")
