@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils import assert_all_finite, get_tags
 from tqdm import tqdm
 
 from pca_lab.arrays import Array
@@ -29,6 +30,8 @@ class Embedder(Reducer):
 
     def transform(self, X: Any) -> Array:
         """Place new rows among the training rows, which stay where they are."""
+        if get_tags(self).input_tags.pairwise:  # scikit-learn reports NaN before a wrong shape
+            assert_all_finite(X)
         return self._place(self._new_data(X))
 
     def _embed(self, X: Array) -> Array:
@@ -50,7 +53,7 @@ def check_neighbors(value: Any, n: int) -> int | None:
 
 
 def symmetric(M: Array, what: str) -> Array:
-    """A precomputed matrix, made exactly symmetric if it is so but for single-precision rounding."""
+    """A precomputed matrix, made exactly symmetric if it is so but for rounding."""
     n = len(M)
     if M.shape != (n, n):
         raise ValueError(

@@ -75,7 +75,7 @@ class Isomap(Embedder):
         n = len(X)
         k = check_neighbors(self.n_neighbors, n)
         p = check_count("n_components", self.n_components, n, f"X has n_samples={n}")
-        require_memory(n, n, "Isomap", copies=2)
+        require_memory(n, n, "Isomap")
         distances, neighbors = connected_neighbors(X, k)
         self.dist_matrix_ = shortest_paths(undirected_graph(distances, neighbors), self.verbose)
         self._map = embed_distances(self.dist_matrix_, p)

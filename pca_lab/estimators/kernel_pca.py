@@ -11,6 +11,7 @@ from pca_lab.arrays import Array
 from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import Embedder, stages, symmetric
 from pca_lab.methods import kernels
+from pca_lab.methods.distances import FEW_FEATURES
 from pca_lab.methods.kernel_pca import embed_kernel, kernel_ridge
 from pca_lab.methods.linear_embedding import embed_points
 from pca_lab.methods.memory import require_memory
@@ -122,7 +123,7 @@ class KernelPCA(Embedder):
             begin("Kernel")
             K = symmetric(X, "kernel") if self.kernel == "precomputed" else self._shifted(X, X)
             begin("Eigenvectors")
-            self._map = embed_kernel(K, p)
+            self._map = embed_kernel(K, p, overwrite=K is not X)
         del K
         self.eigenvalues_, self.eigenvectors_ = self._map.eigenvalues, self._map.eigenvectors
         Y = self._map.coordinates
@@ -134,8 +135,10 @@ class KernelPCA(Embedder):
             return self._linear.place(X)
         if self.kernel == "precomputed":
             return self._map.place(X)
+        # With few features a block costs little to start, and a small one stays in the cache.
+        numbers = 2**17 if X.shape[1] <= FEW_FEATURES else 2**21
         return self._in_blocks(
-            len(X), lambda rows: self._map.place(self._shifted(X[rows], self.X_fit_))
+            len(X), lambda rows: self._map.place(self._shifted(X[rows], self.X_fit_)), numbers
         )
 
     def _check_kernel(self) -> None:
@@ -150,7 +153,7 @@ class KernelPCA(Embedder):
             )
 
     def _shifted(self, X: Array, Y: Array) -> Array:
-        """The kernel, up to a constant that centring removes. Less 1, a wide RBF keeps its digits."""
+        """The kernel, up to a constant that centring removes: a wide RBF less 1 keeps digits."""
         if self.kernel != "rbf":
             return self._kernel(X, Y)
         exponent = kernels.rbf_exponent(X, Y, self.gamma_)

@@ -10,10 +10,10 @@ from sklearn.utils.metaestimators import available_if
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import check_count
 from pca_lab.estimators.embedding import Embedder, symmetric
+from pca_lab.methods.distances import pairwise_distances
 from pca_lab.methods.linear_embedding import embed_points
 from pca_lab.methods.mds import embed_distances
 from pca_lab.methods.memory import require_memory
-from pca_lab.methods.neighbors import pairwise_distances
 
 
 class ClassicalMDS(Embedder):

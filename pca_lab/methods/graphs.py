@@ -13,7 +13,7 @@ from pca_lab.methods.neighbors import nearest_others
 
 USUAL_K = 5
 LARGEST_AUTOMATIC_K = 100
-LARGEST_SEARCH = 2**23  # n × k, when looking for the least k that joins a graph
+LARGEST_SEARCH = 2**24  # n × k, when looking for the least k that joins a graph
 
 
 def knn_graph(X: Array, k: int) -> Array:
@@ -79,8 +79,21 @@ def least_joining_k(X: Array, k: int, parts: Callable[[Array], Array] = piece_si
                 middle = (too_few + k) // 2
                 joined = len(parts(neighbors[:, :middle])) == 1
                 too_few, k = (too_few, middle) if joined else (middle, k)
-            return k
+            return _settle_ties(X, k, parts)
     return None
+
+
+def _settle_ties(X: Array, k: int, parts: Callable[[Array], Array]) -> int:
+    """A search for k neighbours may break ties otherwise than the longer one that suggested k."""
+
+    def joined(k: int) -> bool:
+        return len(parts(nearest_others(X, k)[1])) == 1
+
+    while not joined(k):
+        k += 1
+    while joined(k - 1):
+        k -= 1
+    return k
 
 
 def connected_neighbors(

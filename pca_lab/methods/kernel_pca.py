@@ -4,14 +4,14 @@ Classical MDS and Isomap end the same way, with K = -D²/2.
 """
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.blas import dsymv
-from scipy.sparse.linalg import LinearOperator
 
 from pca_lab.arrays import Array
-from pca_lab.methods.eigen import leading_eigenpairs
+from pca_lab.methods.eigen import leading_eigenpairs, suits_lanczos
+from pca_lab.methods.krylov import block_lanczos, symmetric_product
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS
 
@@ -22,7 +22,7 @@ class KernelEmbedding:
 
     eigenvalues: Array  # (p,), largest first; 0 where there is no positive one
     eigenvectors: Array  # (n, p), unit columns
-    kernel_means: Array  # (n,), the mean of each column of K
+    first_row: Array  # (n,), K[0]
 
     @property
     def coordinates(self) -> Array:
@@ -30,20 +30,23 @@ class KernelEmbedding:
         return self.eigenvectors * np.sqrt(self.eigenvalues)
 
     def place(self, K_new: Array) -> Array:
-        """Coordinates of m new points from their (m, n) kernel values with the training points."""
+        """Coordinates of m new points from their (m, n) kernel values with the training points.
+
+        Y = (K - column means) H V / √Λ. Measuring from the first training point, whose place is
+        known, cancels the means.
+        """
         roots = np.sqrt(self.eigenvalues)
         A = self.eigenvectors / np.where(roots > 0, roots, np.inf)
-        # Centring A's columns has the effect of centring each new row, for far less work.
         A -= A.mean(axis=0)
-        return K_new @ A - self.kernel_means @ A
+        return K_new @ A + (self.eigenvectors[0] * roots - self.first_row @ A)
 
 
-def center_kernel(K: Array) -> Array:
+def center_kernel(K: Array, overwrite: bool = False) -> Array:
     """H K H with H = I - 11ᵀ/n: the dot products after the points' mean is moved to the origin."""
-    K = np.asarray(K, dtype=float)
-    centered = K - K.mean(axis=0)
-    centered -= centered.mean(axis=1, keepdims=True)
-    return centered
+    K = K if overwrite else np.array(K, dtype=float)
+    K -= K.mean(axis=0)
+    K -= K.mean(axis=1, keepdims=True)
+    return K
 
 
 def kernel_pca(K: Array, p: int) -> Array:
@@ -51,19 +54,33 @@ def kernel_pca(K: Array, p: int) -> Array:
     return embed_kernel(np.asarray(K, dtype=float), p).coordinates
 
 
-def embed_kernel(K: Array, p: int | None) -> KernelEmbedding:
-    """The p leading eigenpairs of the centred K. None asks for all the positive ones."""
-    n = len(K)
-    if p is not None and not 1 <= p <= n:
-        raise ValueError(f"{n} points cannot give {p} components. Ask for 1 to {n}.")
-    means = np.full(n, 1 / n) @ K
-    values, vectors = leading_eigenpairs(_CenteredKernel(K), p or n)
-    # Each entry of K is rounded, which can move an eigenvalue by n times as much.
-    rounding = 8 * n * EPS * max(np.abs(means).max(), np.abs(K.diagonal()).max())
-    values = np.where(values > rounding, values, 0.0)
-    kept = p or max(1, np.count_nonzero(values))
+def embed_kernel(
+    M: Array,
+    p: int | None,
+    to_kernel: Callable[[Array], Array] = np.asarray,
+    overwrite: bool = False,
+) -> KernelEmbedding:
+    """The p leading eigenpairs of the centred kernel; None asks for all the positive ones.
+
+    The kernel is `to_kernel(M)`, entry by entry. M is changed only if `overwrite` allows it.
+    """
+    n = len(M)
+    if M.shape != (n, n) or not (p is None or 1 <= p <= n):
+        raise ValueError(f"A square matrix gives 1 to n components, not {p} from shape {M.shape}.")
+    first_row = to_kernel(M[0]).copy()
+    # Each entry of the kernel is rounded, which can move an eigenvalue by n times as much.
+    rounding = 8 * n * EPS * np.abs([first_row, to_kernel(M.diagonal())]).max()
+    pairs = None
+    if n > 250 and p is not None and p <= 10:
+        pairs = block_lanczos(lambda V: symmetric_product(M, V, to_kernel), n, p, rounding)
+    if pairs is None:
+        require_memory(n, n, "This decomposition", copies=1 if suits_lanczos(n, p or n) else 5)
+        K = to_kernel(M)
+        pairs = leading_eigenpairs(center_kernel(K, overwrite or K is not M), p or n)
+    values = np.where(pairs[0] > rounding, pairs[0], 0.0)
+    kept = p or max(1, int(np.count_nonzero(values)))
     warn_of_zero_columns(values[:kept])
-    return KernelEmbedding(values[:kept], vectors[:kept].T, means)
+    return KernelEmbedding(values[:kept], pairs[1][:kept].T, first_row)
 
 
 def kernel_ridge(K: Array, targets: Array, alpha: float) -> Array:
@@ -83,18 +100,3 @@ def warn_of_zero_columns(eigenvalues: Array) -> None:
             f"{p - positive} column(s) of the embedding are zero.",
             stacklevel=2,
         )
-
-
-class _CenteredKernel(LinearOperator):
-    """H K H without a second n×n matrix: H only subtracts a vector's mean, before and after K."""
-
-    def __init__(self, K: Array) -> None:
-        super().__init__(float, K.shape)
-        self.K = K if K.flags.f_contiguous else np.asfortranarray(K.T)
-
-    def _matvec(self, v: Array) -> Array:
-        product = dsymv(1.0, self.K, v - v.mean())  # reads only half of the symmetric K
-        return product - product.mean()
-
-    def _matmat(self, V: Array) -> Array:
-        return center_kernel(self.K) @ V

@@ -7,8 +7,8 @@ Each takes X (n × d) and Y (m × d), or X alone for Y = X, and returns an (n, m
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.memory import require_memory
-from pca_lab.methods.neighbors import pairwise_distances
+from pca_lab.methods.distances import squared_distances
+from pca_lab.methods.memory import require_memory, row_blocks
 
 
 def linear_kernel(X: Array, Y: Array | None = None) -> Array:
@@ -27,11 +27,10 @@ def rbf_kernel(X: Array, Y: Array | None = None, gamma: float | None = None) -> 
 
 def rbf_exponent(X: Array, Y: Array | None = None, gamma: float | None = None) -> Array:
     """-γ |x - y|²."""
-    D = pairwise_distances(X, Y)
+    S, unit = squared_distances(X, Y)
     with np.errstate(over="ignore"):  # -inf is a fine exponent
-        D *= np.sqrt(_gamma(gamma, X))
-        D *= D
-    return np.negative(D, out=D)
+        S *= -min(_gamma(gamma, X) * unit * unit, np.finfo(float).max)
+    return S
 
 
 def polynomial_kernel(
@@ -39,7 +38,10 @@ def polynomial_kernel(
 ) -> Array:
     """(γ x·y + coef0) ** degree: the features are all products of up to `degree` coordinates."""
     K = _scaled_products(X, Y, gamma, coef0)
-    K **= degree
+    for rows in row_blocks(*K.shape, 2**14):  # multiplying is far faster than a general power
+        base = K[rows].copy()
+        for _ in range(degree - 1):
+            K[rows] *= base
     return K
 
 

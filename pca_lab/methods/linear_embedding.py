@@ -36,13 +36,13 @@ class LinearEmbedding:
 def embed_points(X: Array, p: int | None) -> LinearEmbedding:
     """The first p coordinates of the rows of X. None asks for as many as vary."""
     data = centered(X)
-    axes, singular_values, _, _ = decompose(data, min(p or len(X), *X.shape))
+    axes, singular_values, _, scores = decompose(data, min(p or len(X), *X.shape))
     rank = np.count_nonzero(singular_values)
     p = p or max(1, rank)
     A, s = np.zeros((p, X.shape[1])), np.zeros(p)
     A[:rank], s[:rank] = axes[:rank], singular_values[:rank]
     warn_of_zero_columns(s)
-    Y = data.project(A)
+    Y = scores if scores is not None and scores.shape[1] == p else data.project(A)
     flip = signs(Y.T)
     with np.errstate(over="ignore"):
         return LinearEmbedding(Y * flip, s**2, A * flip[:, None], data.mean)

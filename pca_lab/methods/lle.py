@@ -1,11 +1,14 @@
 """Locally linear embedding (Roweis and Saul 2000): keep how each point mixes its neighbours."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.linalg import LinearOperator, splu
+from scipy.sparse.linalg import splu
 
 from pca_lab.arrays import Array
-from pca_lab.methods.eigen import fix_signs, leading_eigenpairs
+from pca_lab.methods.eigen import fix_signs
 from pca_lab.methods.graphs import closed_group_sizes, connected_neighbors, directed_graph
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
@@ -51,26 +54,46 @@ def mixing_weights(X: Array, Q: Array, neighbors: Array, reg: float) -> Array:
 def lle_embed(W: Array | csr_array, p: int) -> Array:
     """The (n, p) centred, orthonormal Y with the least |Y - W Y|², for dense or sparse W.
 
-    Its columns are the bottom eigenvectors of M = (I - W)ᵀ(I - W), after the constant one.
+    Its columns are the bottom eigenvectors of M = RᵀR, with R = I - W, after the constant one.
+    Within a basis Q that holds them, they are the bottom right singular vectors of R Q.
     """
     n = W.shape[0]
     if not 1 <= p < n:
         raise ValueError(f"{n} points cannot give {p} coordinates. Ask for 1 to {n - 1}.")
     R = eye_array(n, format="csr") - csr_array(W)
-    return fix_signs(leading_eigenpairs(_centered_inverse(R.T @ R), p)[1]).T
+    last_Q, last_cost = np.empty((n, 0)), np.inf
+    for Q in _inverse_iteration(R, p + 6):
+        _, s, Vt = np.linalg.svd(np.linalg.qr(R @ Q, mode="r"))
+        Y, cost = Q @ Vt[: -p - 1 : -1].T, s[-p:].sum()
+        if cost >= last_cost or np.linalg.norm(Y - last_Q @ (last_Q.T @ Y)) < 1e-8:
+            break
+        last_Q, last_cost = Q, cost
+    return fix_signs(Y.T).T
 
 
-def _centered_inverse(M: csr_array) -> LinearOperator:
-    """M⁻¹ on vectors of mean zero. Its top eigenvectors are M's bottom ones, less the constant."""
-    shifted = (M + 1e-14 * M.diagonal().max() * eye_array(M.shape[0])).tocsc()
+def _inverse_iteration(R: csr_array, width: int) -> Iterator[Array]:
+    """Ever better orthonormal bases, of mean zero, for the bottom eigenvectors of M = RᵀR.
+
+    Multiplying by M⁻¹ = R⁻¹ R⁻ᵀ magnifies those vectors most. R is far sparser than M, so it is
+    several times cheaper to factorise, and it does not square the tiny eigenvalues' errors.
+    """
+    n, rng = R.shape[0], np.random.default_rng(0)
+    invertible = R + 1e-13 * eye_array(n, format="csr")  # R itself sends constants to zero
     options = {"SymmetricMode": True}
-    factors = splu(shifted, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+    factors = splu(invertible.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options=options)
+    Q = np.ones((n, 1))  # the constant stays in the first column, so the rest are centred
+    while True:
+        Q = np.hstack([Q, rng.standard_normal((n, min(width, n - Q.shape[1])))])
+        for _ in range(20):
+            Q = factors.solve(_orthonormal(factors.solve(Q)), "T")
+            Q[:, 0] = 1
+            Q = _orthonormal(Q)
+            yield Q[:, 1:]
+        width *= 2  # eigenvalues that lie close together need a wider basis
 
-    def solve(v: Array) -> Array:
-        solution = factors.solve(v - v.mean(axis=0))
-        return solution - solution.mean(axis=0)
 
-    return LinearOperator(M.shape, matvec=solve, matmat=solve, dtype=float)
+def _orthonormal(V: Array) -> Array:
+    return qr(V, mode="economic", overwrite_a=True, check_finite=False)[0]
 
 
 def unite_duplicates(X: Array, Y: Array, repeated: Array) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.methods.kernel_pca import KernelEmbedding, center_kernel, embed_kernel
-from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import safe_unit
 
 
@@ -38,7 +37,7 @@ def double_center(D: Array) -> Array:
 
     Since D²ᵢⱼ = |xᵢ|² + |xⱼ|² - 2 xᵢ·xⱼ, removing row and column means removes the two lengths.
     """
-    return center_kernel(_half_squares(D))
+    return center_kernel(_half_squares(D), overwrite=True)
 
 
 def mds_spectrum(D: Array) -> Array:
@@ -60,11 +59,10 @@ def classical_mds(D: Array, p: int) -> Array:
 def embed_distances(D: Array, p: int) -> DistanceEmbedding:
     """Classical MDS of a symmetric matrix of distances, in a form that can place new points."""
     D = np.asarray(D)
-    require_memory(len(D), len(D), "Classical MDS")
     unit = safe_unit(D[0])  # no distance is more than twice the largest in any one row
     if not np.isfinite(D[0]).all():
         raise ValueError("Some distances are infinite or NaN. Is the graph in several pieces?")
-    return DistanceEmbedding(embed_kernel(_half_squares(D, unit), p), unit)
+    return DistanceEmbedding(embed_kernel(D, p, lambda part: _half_squares(part, unit)), unit)
 
 
 def _half_squares(D: Array, unit: float = 1.0) -> Array:

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pca_lab.arrays import Array
+from pca_lab.methods.distances import pairwise_distances
 from pca_lab.methods.memory import row_blocks
-from pca_lab.methods.neighbors import nearest, nearest_others, pairwise_distances
+from pca_lab.methods.neighbors import nearest, nearest_others
 from pca_lab.methods.scaling import center, center_and_rescale, rescale
 
 

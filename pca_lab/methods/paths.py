@@ -31,7 +31,7 @@ def shortest_paths(G: Array | csr_array, verbose: bool = False) -> Array:
         return dijkstra(graph)
 
     D = edge_table(graph)
-    removals = remove_nodes(D)[::-1]
+    removals = remove_nodes(D, np.diff(graph.indptr))[::-1]
     removed = np.array([node for node, _, _ in removals], dtype=int)
     core = np.setdiff1d(np.arange(n), removed)
     # D is reused with the nodes in order of return, so the finished part is its top left corner.
@@ -47,16 +47,14 @@ def shortest_paths(G: Array | csr_array, verbose: bool = False) -> Array:
     return D
 
 
-def remove_nodes(G: Array) -> list[Removal]:
+def remove_nodes(G: Array, degree: Array) -> list[Removal]:
     """Take out the node with the fewest edges, again and again, while that is cheap.
 
     A path through a node enters from one neighbour and leaves by another. Joining each pair of
     its neighbours by a shortcut of that length keeps all distances among the other nodes.
     """
     n = len(G)
-    np.fill_diagonal(G, np.inf)
-    degree = np.array([np.count_nonzero(row < np.inf) for row in G])
-    np.fill_diagonal(G, 0)
+    degree = degree.astype(int)
     present, entries = np.ones(n, dtype=bool), G.reshape(-1)
     removals = []
     while 0 < degree[node := int(degree.argmin())] <= min(LARGEST_DEGREE, n - 1):
@@ -87,5 +85,6 @@ def _reorder(D: Array, order: Array) -> None:
             i, first = start, D[start].copy()
             while waiting[i]:
                 waiting[i] = False
-                D[i] = (first if order[i] == start else D[order[i]]).take(order)
+                source = first if order[i] == start else D[order[i]]
+                source.take(order, out=D[i], mode="clip")  # "clip" skips the bounds check
                 i = order[i]

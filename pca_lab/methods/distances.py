@@ -1,0 +1,83 @@
+"""Euclidean distances that are exact whatever the data's offset and unit.
+
+The expansion |x - y|² = |x|² + |y|² - 2 x·y turns distances into one fast matrix product, but
+rounding ruins it for points that are close together and far from the origin. So it is trusted
+only where it is accurate, and the other distances come from the differences x - y.
+"""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from pca_lab.arrays import Array
+from pca_lab.methods.centered import centered
+from pca_lab.methods.memory import require_memory, row_blocks
+
+FEW_FEATURES = 10  # up to here, trees and plain differences beat the matrix product
+
+
+def pairwise_distances(X: Array, Y: Array | None = None) -> Array:
+    """The (n, m) distances from the rows of X to the rows of Y, or among the rows of X."""
+    D, unit = squared_distances(X, Y)
+    np.sqrt(D, out=D)
+    if unit != 1:
+        D *= unit
+    return D
+
+
+def squared_distances(X: Array, Y: Array | None = None) -> tuple[Array, float]:
+    """(S, unit), where the distances are unit · √S. The unit is 1 for data of everyday size."""
+    X, Y, unit = in_safe_units(X, X if Y is None else Y)
+    require_memory(len(X), len(Y), "A table of distances")
+    few = X.shape[1] <= FEW_FEATURES
+    return cdist(X, Y, "sqeuclidean") if few else _squares_by_product(X, Y), unit
+
+
+def in_safe_units(X: Array, Y: Array) -> tuple[Array, Array, float]:
+    """X and Y as float64, divided by a power of two (which is exact) if squares could overflow."""
+    same = X is Y
+    X = np.asarray(X, dtype=float)
+    Y = X if same else np.asarray(Y, dtype=float)
+    if X.ndim != 2 or Y.ndim != 2 or X.shape[1] != Y.shape[1] or not (X.size and Y.size):
+        raise ValueError(
+            f"Points must be rows with the same number of features, not {X.shape} and {Y.shape}."
+        )
+    with np.errstate(all="ignore"):
+        energy = sum(np.linalg.norm(points) ** 2 for points in ([X] if same else [X, Y]))
+    if 1e-20 < energy < 1e30:
+        return X, Y, 1.0
+    if not (np.isfinite(X).all() and np.isfinite(Y).all()):
+        raise ValueError("The points contain NaN or infinity. Drop or fill in those values.")
+    varies = (X[0] != X).any(axis=0) | (X[0] != Y).any(axis=0)  # only these may set the unit
+    X, Y = X * varies, Y * varies
+    unit = float(np.ldexp(0.5, np.frexp(max(np.abs(X).max(), np.abs(Y).max()))[1]))
+    X /= unit
+    return X, X if same else Y / unit, unit
+
+
+def exact_squares(X: Array, i: Array, Y: Array, j: Array) -> Array:
+    """|X[i] - Y[j]|² from the differences, for a list of pairs sorted by i."""
+    squares = np.empty(len(i))
+    for pairs in row_blocks(len(i), X.shape[1], 2**15):
+        first, last = i[pairs.start], i[pairs.stop - 1]
+        difference = Y[j[pairs]]
+        difference -= X[first] if first == last else X[i[pairs]]
+        np.vecdot(difference, difference, out=squares[pairs])
+    return squares
+
+
+def _squares_by_product(X: Array, Y: Array) -> Array:
+    """All squared distances by the expansion, redoing those in which three digits cancelled."""
+    Xc, Yc = X, Y
+    if (data := centered(Y)).far:
+        Yc = Y - data.mean
+        Xc = Yc if X is Y else X - data.mean
+    x2, y2 = np.vecdot(Xc, Xc), np.vecdot(Yc, Yc)
+    S = Xc @ Yc.T
+    for rows in row_blocks(*S.shape, 2**15):
+        block, lengths = S[rows], x2[rows, None] + y2
+        block *= -2
+        block += lengths
+        lengths *= 1e-3
+        i, j = np.divmod(np.flatnonzero(block < lengths), len(Y))
+        block[i, j] = exact_squares(X[rows], i, Y, j)
+    return S
