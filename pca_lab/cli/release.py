@@ -19,7 +19,7 @@ def release(
     outdated = [f"{path} is out of date. Run `pca-lab release`." for path in stale]
     problems = prepared.problems or (outdated if check else [])
     for problem in problems:
-        typer.echo(problem, err=True)
+        typer.echo(problem.replace("\n", "\n    "), err=True)
     if problems:
         if not check:
             typer.echo("Nothing was released: exercises/ is as it was.", err=True)

@@ -12,12 +12,13 @@ from pca_lab.grading.engine.cells import squeezed
 if TYPE_CHECKING:
     from pca_lab.grading.masters import Master
 
-_MARKERS = [
-    f"{edge} {region}"
-    for edge in ("BEGIN", "END")
-    for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+_REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+_MARKERS = [f"{edge} {region}" for edge in ("BEGIN", "END") for region in _REGIONS]
+_MEANT_AS_MARKERS = [
+    *_MARKERS,
+    *(form.format(region) for form in ("START {}", "{} BEGIN", "{} START") for region in _REGIONS),
+    "BEGIN HIDDEN",
 ]
-_OTHER_SPELLINGS = [f"START {region}" for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")]
 # Shorter stretches, such as `return X - mean`, turn up in hints and other answers by chance.
 _TELLING_LENGTH = 60
 
@@ -54,9 +55,8 @@ def _is_like_a_marker(line: str) -> bool:
     words = " ".join(re.findall("[A-Z]+", line.upper()))
     if len(words) > 24 or not (line.lstrip().startswith(("#", "=", "<!--")) or line.isupper()):
         return False
-    # "The solution" is a fair heading, so the first word has to be near as well.
-    near = difflib.get_close_matches(words, _MARKERS + _OTHER_SPELLINGS, 1, 0.8)
-    return bool(near) and not words.startswith(("THE ", "A ", "ONE ", "HIDDEN "))
+    is_heading = words.startswith(("THE ", "AN ", "ONE ")) or words == "SOLUTION"
+    return not is_heading and bool(difflib.get_close_matches(words, _MEANT_AS_MARKERS, 1, 0.8))
 
 
 def _removed(model: str, public: str) -> Iterator[str]:

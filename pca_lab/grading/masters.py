@@ -111,17 +111,17 @@ def masters_in(folder: Path) -> list[Master]:
     return [Master(path.stem, path) for path in paths if path.stem == path.parent.name]
 
 
-def all_masters() -> dict[str, Master]:
-    """Every lesson by id: from the current folder's course, else the checkout, else the wheel."""
+def all_masters(root: Path | None = None) -> dict[str, Master]:
+    """Every lesson by id: from the course in `root` or here, else the checkout, else the wheel."""
     found: dict[str, Master] = {}
-    for folder in (Path.cwd() / SOLUTIONS, course.ROOT / SOLUTIONS, course.EXERCISES):
+    for folder in ((root or Path.cwd()) / SOLUTIONS, course.ROOT / SOLUTIONS, course.EXERCISES):
         found = {master.id: master for master in masters_in(folder)} | found
     return dict(sorted(found.items()))
 
 
-def find_master(lesson_id: str) -> Master:
+def find_master(lesson_id: str, root: Path | None = None) -> Master:
     """The lesson with this id."""
-    masters = all_masters()
+    masters = all_masters(root)
     if lesson_id not in masters:
         raise UserError(f"There is no lesson {lesson_id!r}. The lessons are: {', '.join(masters)}.")
     return masters[lesson_id]

@@ -13,8 +13,8 @@ from typing import IO, Any
 import platformdirs
 import psutil
 
-# The only variables of the grader's that workers get. Python may not start without them.
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+# The only variables of the grader's that workers get. Python or NumPy may not run without them.
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL")
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "

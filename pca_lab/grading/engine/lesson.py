@@ -105,4 +105,5 @@ def _answer_that_owes(name: str, earlier: list[Part]) -> int | None:
             return index if part.role == "answer" and name in part.binds else None
     # In a released exercise, the stub of a value doesn't say what the value is called.
     answers = (index for index, part in backwards if part.role == "answer" and part.is_code)
-    return None if hasattr(builtins, name) else next(answers, None)
+    always_there = hasattr(builtins, name) or name in ("get_ipython", "display")
+    return None if always_there else next(answers, None)

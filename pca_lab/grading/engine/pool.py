@@ -50,7 +50,7 @@ class Graders:
 
     def __init__(self, *, sandbox: bool = True, limits: Limits | None = None) -> None:
         _insist_on(sandbox)
-        self._limits, self._size = limits or Limits(), _cores()
+        self.limits, self._size = limits or Limits(), _cores()
         self._stack = stack = contextlib.ExitStack()
         name = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="pca-lab-", ignore_cleanup_errors=True)
@@ -95,7 +95,7 @@ class Graders:
         while True:
             for key, master, path in islice(waiting, 3 * self._size - len(running)):
                 self._warm(master.lesson)
-                job = Job(master.lesson, path.resolve(), seed, self._limits, candid)
+                job = Job(master.lesson, path.resolve(), seed, self.limits, candid)
                 running[self._threads.submit(self._judge, job)] = key, master
             if not running:
                 return

@@ -104,16 +104,12 @@ class _Builder:
         return next(at for at, slot in enumerate(self.slots) if slot.part == index)
 
     def _report_retyped(self, index: int, part: Part) -> None:
-        others = [slot.cell for slot in self.slots if slot.cell.kind == "code"]
-        in_place = answers(part, self.slots[self._position(index)].cell)
-        if not in_place and any(
-            answers(part, cell) for cell in others if cell.text not in self._given
-        ):
+        given = {one.public for one in self.lesson.parts}
+        code = [cell for cell in self.cells if cell.kind == "code" and cell.text not in given]
+        labelled = self.matching.copies.get(index) or [self.matching.found.get(index)]
+        in_place = any(answers(part, self.cells[at]) for at in labelled if at is not None)
+        if not in_place and any(answers(part, cell) for cell in code):
             self.repairs.append(f"The answer for {part.title} was taken from another cell.")
-
-    @property
-    def _given(self) -> set[str]:
-        return {part.public for part in self.lesson.parts}
 
     def _gather_text(self, index: int, part: Part) -> None:
         """Fill an empty written answer from the cells beside it, so that it isn't given 0."""

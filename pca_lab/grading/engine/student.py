@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from pca_lab.checks.calls import attempt
+from pca_lab.checks import calls
 from pca_lab.grading.engine import wire
 from pca_lab.grading.engine.confine import confine
 from pca_lab.grading.engine.launch import home_in
@@ -92,6 +92,8 @@ class _Process:
         tempfile.tempdir = None
         sys.breakpointhook = lambda *_, **__: None
         vars(builtins)["input"] = _no_input
+        # Here `print` and `plt.show` lead into this package, which is not taking a shortcut.
+        vars(calls)["FREE_TO_USE"] += (__package__,)
 
     def run(self, code: str, stop: int) -> list[Output]:
         def starting(number: int) -> None:
@@ -127,7 +129,7 @@ class _Process:
 
     def attempt(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         self._shell.collect()
-        made = attempt(function, args)
+        made = calls.attempt(function, args)
         return made.value, made.error and astuple(made.error), made.used
 
 
