@@ -32,7 +32,11 @@ class Embedder(Reducer):
         """Place new rows among the training rows, which stay where they are."""
         if get_tags(self).input_tags.pairwise:  # scikit-learn reports NaN before a wrong shape
             assert_all_finite(X)
-        return self._place(self._new_data(X))
+        with np.errstate(over="ignore", invalid="ignore"):
+            Y = self._place(self._new_data(X))
+        if not np.isfinite(Y).all():
+            raise ValueError("Some rows are too far from the training rows. Check their units.")
+        return Y
 
     def _embed(self, X: Array) -> Array:
         raise NotImplementedError

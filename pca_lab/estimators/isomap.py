@@ -7,7 +7,7 @@ import numpy as np
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import check_count
 from pca_lab.estimators.embedding import Embedder, check_neighbors
-from pca_lab.methods.graphs import connected_neighbors, undirected_graph
+from pca_lab.methods.graphs import connected_neighbors, directed_graph
 from pca_lab.methods.isomap import geodesics_from_new_points
 from pca_lab.methods.lle import carry_over
 from pca_lab.methods.mds import double_center, embed_distances
@@ -77,7 +77,7 @@ class Isomap(Embedder):
         p = check_count("n_components", self.n_components, n, f"X has n_samples={n}")
         require_memory(n, n, "Isomap")
         distances, neighbors = connected_neighbors(X, k)
-        self.dist_matrix_ = shortest_paths(undirected_graph(distances, neighbors), self.verbose)
+        self.dist_matrix_ = shortest_paths(directed_graph(distances, neighbors), self.verbose)
         self._map = embed_distances(self.dist_matrix_, p)
         self._X, self.n_neighbors_, self.eigenvalues_ = X, neighbors.shape[1], self._map.eigenvalues
         return self._map.coordinates

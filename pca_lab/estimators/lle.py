@@ -32,7 +32,7 @@ class LLE(Embedder):
     ----------
     embedding_ : ndarray of shape (n, p)
         The coordinates, in columns of mean 0 and length 1. The entry of largest magnitude in each
-        is positive. Copies of a point share one place.
+        is positive. Copies of a point are then moved to their mean place.
     weights_ : sparse array of shape (n, n)
         W, with X ≈ W X. Its rows sum to 1 and its diagonal is 0.
     reconstruction_error_ : float

@@ -29,7 +29,7 @@ def squared_distances(X: Array, Y: Array | None = None) -> tuple[Array, float]:
     X, Y, unit = in_safe_units(X, X if Y is None else Y)
     require_memory(len(X), len(Y), "A table of distances")
     few = X.shape[1] <= FEW_FEATURES
-    return cdist(X, Y, "sqeuclidean") if few else _squares_by_product(X, Y), unit
+    return cdist(X, Y, "sqeuclidean") if few else squares_by_product(X, Y), unit
 
 
 def in_safe_units(X: Array, Y: Array) -> tuple[Array, Array, float]:
@@ -65,7 +65,7 @@ def exact_squares(X: Array, i: Array, Y: Array, j: Array) -> Array:
     return squares
 
 
-def _squares_by_product(X: Array, Y: Array) -> Array:
+def squares_by_product(X: Array, Y: Array) -> Array:
     """All squared distances by the expansion, redoing those in which three digits cancelled."""
     Xc, Yc = X, Y
     if (data := centered(Y)).far:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 
 from pca_lab.arrays import Array
@@ -22,7 +22,7 @@ def knn_graph(X: Array, k: int) -> Array:
     Other entries are inf, and the diagonal is 0.
     """
     require_memory(len(X), len(X), "The neighbour graph")
-    return edge_table(undirected_graph(*nearest_others(X, k)))
+    return edge_table(both_ways(directed_graph(*nearest_others(X, k))))
 
 
 def directed_graph(values: Array, neighbors: Array, n: int | None = None) -> csr_array:
@@ -32,13 +32,28 @@ def directed_graph(values: Array, neighbors: Array, n: int | None = None) -> csr
     return csr_array((values.flatten(), neighbors.astype(np.int32).ravel(), starts), (m, n or m))
 
 
-def undirected_graph(distances: Array, neighbors: Array) -> csr_array:
-    """Sparse edge lengths, both ways. The zero between two duplicates is stored, so is an edge."""
-    n, k = neighbors.shape
-    i, j = np.repeat(np.arange(n), k), neighbors.ravel()
-    edges, first = np.unique(np.concatenate([i * n + j, j * n + i]), return_index=True)
-    ends = (edges // n).astype(np.int32), (edges % n).astype(np.int32)
-    return csr_array((distances.ravel()[first % (n * k)], ends), (n, n))
+def both_ways(G: Array | csr_array) -> csr_array:
+    """A symmetric sparse graph, from a sparse one or a table with inf for no edge.
+
+    Where the two directions differ the shorter counts. The zero between two duplicate points is
+    stored, so it is still an edge.
+    """
+    n = np.shape(G)[0]
+    if np.shape(G) != (n, n):
+        raise ValueError(f"A graph's edge lengths form a square matrix, not {np.shape(G)}.")
+    if issparse(G):
+        entries = coo_array(G)
+        i, j, lengths = entries.row.astype(int), entries.col.astype(int), entries.data
+    else:
+        i, j = np.nonzero(np.not_equal(G, np.inf) & ~np.eye(n, dtype=bool))
+        lengths = np.asarray(G)[i, j]
+    if not (lengths >= 0).all():
+        raise ValueError("An edge's length cannot be negative or NaN. Use inf for no edge.")
+    edges, which = np.unique(np.concatenate([i * n + j, j * n + i]), return_inverse=True)
+    shortest = np.full(len(edges), np.inf)
+    np.minimum.at(shortest, which, np.tile(lengths, 2))
+    starts = np.searchsorted(edges, n * np.arange(n + 1))
+    return csr_array((shortest, (edges % n).astype(np.int32), starts.astype(np.int32)), (n, n))
 
 
 def edge_table(graph: csr_array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.graphs import connected_neighbors, undirected_graph
+from pca_lab.methods.graphs import connected_neighbors, directed_graph
 from pca_lab.methods.mds import classical_mds
 from pca_lab.methods.paths import shortest_paths
 
@@ -16,7 +16,7 @@ def isomap(X: Array, k: int, p: int) -> Array:
 def geodesic_distances(X: Array, k: int) -> Array:
     """The (n, n) shortest paths in the graph of k nearest neighbours, which must be connected."""
     distances, neighbors = connected_neighbors(X, k)
-    return shortest_paths(undirected_graph(distances, neighbors))
+    return shortest_paths(directed_graph(distances, neighbors))
 
 
 def geodesics_from_new_points(D: Array, distances: Array, neighbors: Array) -> Array:

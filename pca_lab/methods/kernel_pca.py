@@ -68,16 +68,18 @@ def embed_kernel(
     if M.shape != (n, n) or not (p is None or 1 <= p <= n):
         raise ValueError(f"A square matrix gives 1 to n components, not {p} from shape {M.shape}.")
     first_row = to_kernel(M[0]).copy()
-    # Each entry of the kernel is rounded, which can move an eigenvalue by n times as much.
-    rounding = 8 * n * EPS * np.abs([first_row, to_kernel(M.diagonal())]).max()
+    size = float(np.abs([first_row, to_kernel(M.diagonal())]).max()) or 1.0
+    rounding = 8 * n * EPS  # rounding each entry can move an eigenvalue by n times as much
     pairs = None
     if n > 250 and p is not None and p <= 10:
-        pairs = block_lanczos(lambda V: symmetric_product(M, V, to_kernel), n, p, rounding)
+        pairs = block_lanczos(lambda V: symmetric_product(M, V, to_kernel) / size, n, p, rounding)
     if pairs is None:
         require_memory(n, n, "This decomposition", copies=1 if suits_lanczos(n, p or n) else 5)
         K = to_kernel(M)
-        pairs = leading_eigenpairs(center_kernel(K, overwrite or K is not M), p or n)
-    values = np.where(pairs[0] > rounding, pairs[0], 0.0)
+        K = center_kernel(K, overwrite or K is not M)
+        K /= size
+        pairs = leading_eigenpairs(K, p or n)
+    values = np.where(pairs[0] > rounding, pairs[0] * size, 0.0)
     kept = p or max(1, int(np.count_nonzero(values)))
     warn_of_zero_columns(values[:kept])
     return KernelEmbedding(values[:kept], pairs[1][:kept].T, first_row)

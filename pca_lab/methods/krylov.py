@@ -34,7 +34,8 @@ def block_lanczos(
 
     They lie almost wholly in the span Q of V, K V, K² V, …, so they come from the small matrix
     T = Qᵀ K Q. Keeping Q orthogonal to the constant vector does the centring. Returns None if
-    they have not settled, as happens when many eigenvalues are nearly equal.
+    they have not settled, as happens when many eigenvalues are nearly equal. An eigenvalue
+    below `rounding` is no more than noise.
     """
     width, rng = p + 2, np.random.default_rng(0)
     passes = min(MOST_PASSES, (n - 1) // width)
@@ -54,5 +55,5 @@ def block_lanczos(
         if size > width and (errors <= 1e-11 * np.abs(values) + rounding / 64).all():
             return values, fix_signs((Q[:, 1:] @ U).T)
         if np.linalg.norm(V, axis=0).min() <= rounding:  # nothing new, so look elsewhere
-            V += (rounding / n or 1) * rng.standard_normal(V.shape) / 64
+            V += rounding / (64 * n) * rng.standard_normal(V.shape)
     return None

@@ -8,11 +8,12 @@ from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import splu
 
 from pca_lab.arrays import Array
+from pca_lab.methods.distances import in_safe_units
 from pca_lab.methods.eigen import fix_signs
 from pca_lab.methods.graphs import closed_group_sizes, connected_neighbors, directed_graph
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
-from pca_lab.methods.scaling import EPS, safe_unit
+from pca_lab.methods.scaling import EPS
 
 
 def lle(X: Array, k: int, p: int, reg: float = 1e-3) -> Array:
@@ -35,14 +36,12 @@ def mixing_weights(X: Array, Q: Array, neighbors: Array, reg: float) -> Array:
     With Z the neighbours less the point, the error is wᵀ C w for C = Z Zᵀ, which is least when
     C w is constant. C is singular if k > d, so it gets `reg` × its trace on the diagonal.
     """
-    X, Q = np.asarray(X, dtype=float), np.asarray(Q, dtype=float)
+    X, Q, _ = in_safe_units(X, Q)
     m, k = neighbors.shape
     weights = np.empty((m, k))
     for rows in row_blocks(m, k * max(k, X.shape[1]), 2**16):
         Z = X[neighbors[rows]]
         Z -= Q[rows, None]
-        if (unit := safe_unit(Z)) != 1:
-            Z /= unit
         C = Z @ Z.mT
         trace = np.trace(C, axis1=1, axis2=2)
         C /= np.where(trace > 0, trace, 1)[:, None, None]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pca_lab.arrays import Array
-from pca_lab.methods.distances import FEW_FEATURES, exact_squares, in_safe_units
+from pca_lab.methods.distances import FEW_FEATURES, exact_squares, in_safe_units, squares_by_product
 from pca_lab.methods.distances import pairwise_distances as pairwise_distances
 from pca_lab.methods.memory import row_blocks
 
@@ -48,24 +48,43 @@ def nearest_or_same(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
 
 
 def _nearest_by_product(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
-    """Shortlist by a rough matrix product, then rank the shortlist by its exact distances.
-
-    Single precision is twice as fast, and is used unless it leaves the shortlist long.
-    """
+    """Find candidates for a block of queries at a time, and keep each query's k best."""
     n, d = X.shape
-    mean = np.full(n, 1 / n) @ X
+    if n < 100 * k:
+        candidates, step = _candidates_from_table, min(2**20 // n, 2**23 // d)
+    else:
+        candidates, step = _candidates_from_shortlist, min(max(256, 2**20 // n), 2**21 // d)
     distances, indices = np.empty((len(Q), k)), np.empty((len(Q), k), dtype=np.intp)
-    for rows in row_blocks(len(Q), 1, min(max(256, 2**20 // n), 2**21 // d)):
-        m = rows.stop - rows.start
-        shortlist = _shortlist(X, Q[rows], k, mean, np.float32)
-        if np.count_nonzero(shortlist) > m * (2 * k + n / 50):
-            shortlist = _shortlist(X, Q[rows], k, mean, np.float64)
-        i, j = np.divmod(np.flatnonzero(shortlist), n)
-        squares = exact_squares(Q[rows], i, X, j)
-        first = np.searchsorted(i, np.arange(m))
+    for rows in row_blocks(len(Q), 1, step):
+        block = Q if step >= len(Q) else Q[rows]  # the product of X with itself costs half
+        i, j, squares = candidates(X, block, k)
+        first = np.searchsorted(i, np.arange(len(block)))
         best = np.lexsort((squares, i))[first[:, None] + np.arange(k)]
         distances[rows], indices[rows] = np.sqrt(squares[best]), j[best]
     return distances, indices
+
+
+def _candidates_from_table(X: Array, Q: Array, k: int) -> tuple[Array, Array, Array]:
+    """(query, point, squared distance), from all the distances. Close calls are redone exactly."""
+    S = squares_by_product(Q, X)
+    i, j = np.divmod(np.flatnonzero(_kth_smallest(S, k)[:, None] * (1 + 1e-9) >= S), len(X))
+    squares, close = S[i, j], np.bincount(i)[i] > k
+    squares[close] = exact_squares(Q, i[close], X, j[close])
+    return i, j, squares
+
+
+def _candidates_from_shortlist(X: Array, Q: Array, k: int) -> tuple[Array, Array, Array]:
+    """The same from a rough product, which pays when few of the points are wanted.
+
+    Single precision is twice as fast, and is used unless it leaves the shortlist long.
+    """
+    n = len(X)
+    mean = X[:: max(1, n // 64)].mean(axis=0)  # any point in the midst of the data will do
+    shortlist = _shortlist(X, Q, k, mean, np.float32)
+    if np.count_nonzero(shortlist) > len(Q) * (2 * k + n / 50):
+        shortlist = _shortlist(X, Q, k, mean, np.float64)
+    i, j = np.divmod(np.flatnonzero(shortlist), n)
+    return i, j, exact_squares(Q, i, X, j)
 
 
 def _shortlist(X: Array, Q: Array, k: int, mean: Array, dtype: type[np.floating]) -> Array:
@@ -76,9 +95,14 @@ def _shortlist(X: Array, Q: Array, k: int, mean: Array, dtype: type[np.floating]
     for tile in row_blocks(n, d, 2**20 if d > 2**11 else 2**18):
         points = np.subtract(X[tile], mean, out=np.empty(X[tile].shape, dtype))
         np.subtract(np.vecdot(points, points) / 2, Q @ points.T, out=scores[:, tile])
-    kth = np.empty(len(Q), dtype)
-    for rows in row_blocks(len(Q), n, 2**16):
-        kth[rows] = np.partition(scores[rows], k - 1, axis=1)[:, k - 1]
+    kth = _kth_smallest(scores, k)
     q2, limits = np.vecdot(Q, Q), np.finfo(dtype)
     rounding = 2 * (d + 4) * (limits.eps * (q2 + np.abs(q2 + 2 * kth)) + limits.tiny)
     return scores <= (kth + rounding)[:, None]
+
+
+def _kth_smallest(S: Array, k: int) -> Array:
+    kth = np.empty(len(S), S.dtype)
+    for rows in row_blocks(*S.shape, 2**16):
+        kth[rows] = np.partition(S[rows], k - 1, axis=1)[:, k - 1]
+    return kth

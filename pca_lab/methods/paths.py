@@ -5,11 +5,11 @@ by taking nodes out of the graph and putting them back, which leaves few nodes f
 """
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
-from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from pca_lab.arrays import Array
-from pca_lab.methods.graphs import edge_table
+from pca_lab.methods.graphs import both_ways, edge_table
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.progress import steps
 
@@ -22,9 +22,9 @@ Removal = tuple[int, Array, Array]  # a node, its neighbours when it left, and t
 def shortest_paths(G: Array | csr_array, verbose: bool = False) -> Array:
     """The (n, n) lengths of the shortest paths in an undirected graph; inf where there is none.
 
-    G is symmetric: a table of edge lengths with inf for no edge, or a sparse matrix.
+    G holds the edge lengths: a table with inf for no edge, or a sparse matrix.
     """
-    graph = G if issparse(G) else csgraph_from_dense(G, null_value=np.inf)
+    graph = both_ways(G)
     n = graph.shape[0]
     require_memory(n, n, "Finding all shortest paths")
     if n <= SMALL_GRAPH and not verbose:

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import decomposition
+from sklearn.metrics import pairwise
+from sklearn.preprocessing import KernelCenterer
+
+from pca_lab import KernelPCA
+from pca_lab.methods import kernels
+from pca_lab.methods.kernel_pca import center_kernel, kernel_pca
+
+POINTS = np.random.default_rng(0).normal(size=(280, 3)) * [1, 2, 3] + 1
+FEW = POINTS[:40]
+
+
+@pytest.mark.parametrize("name", ["linear", "rbf", "polynomial", "sigmoid", "cosine"])
+def test_kernels_and_centring_agree_with_scikit_learn(name):
+    ours, theirs = getattr(kernels, f"{name}_kernel"), pairwise.kernel_metrics()[name]
+    X = np.vstack([FEW, np.zeros(3)])
+    assert_allclose(ours(X, X[:4]), theirs(X, X[:4]), atol=1e-12)
+    assert_allclose(center_kernel(ours(X)), KernelCenterer().fit_transform(theirs(X)), atol=1e-9)
+
+
+@pytest.mark.parametrize("X", [FEW, POINTS])
+def test_a_precomputed_kernel_gives_the_same_and_is_left_alone(X):
+    K = kernels.rbf_kernel(X)
+    model = KernelPCA(3, kernel="precomputed").fit(K)
+    assert_allclose(model.embedding_, KernelPCA(3, kernel="rbf").fit_transform(X), atol=1e-8)
+    assert_allclose(model.transform(K[:5]), kernel_pca(K, 3)[:5], atol=1e-8)
+    assert_array_equal(K, kernels.rbf_kernel(X))
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_precomputed_kernel_in_any_unit(unit):
+    K = kernels.rbf_kernel(POINTS)
+    assert_allclose(kernel_pca(K * unit, 3) / np.sqrt(unit), kernel_pca(K, 3), atol=1e-8)
+
+
+def test_none_keeps_the_positive_eigenvalues():
+    linear, custom = KernelPCA().fit(FEW), KernelPCA(kernel=np.dot).fit(FEW)
+    assert_allclose(linear.eigenvalues_, custom.eigenvalues_)
+    assert_allclose(linear.eigenvectors_, custom.eigenvectors_, atol=1e-12)
+    assert KernelPCA(kernel="poly", degree=2).fit_transform(FEW).shape == (40, 9)
+
+
+def test_a_very_wide_rbf_is_pca():
+    Y = KernelPCA(2, kernel="rbf", gamma=0.5).fit_transform(POINTS * 1e-10)
+    assert_allclose(Y * 1e10, KernelPCA(2).fit_transform(POINTS), atol=1e-8)
+
+
+@pytest.mark.parametrize("gamma", [3, 100, 1e9])
+def test_a_very_narrow_rbf_has_crowded_eigenvalues_and_one_answer(gamma):
+    model = KernelPCA(4, kernel="rbf", gamma=gamma)
+    Y = model.fit_transform(POINTS)
+    B = center_kernel(kernels.rbf_kernel(POINTS, gamma=gamma))
+    assert_allclose(model.eigenvalues_, np.linalg.eigvalsh(B)[:-5:-1])
+    assert_allclose(B @ Y, Y * model.eigenvalues_, atol=1e-9)
+    assert_array_equal(model.fit_transform(POINTS), Y)
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_the_inverse_is_scikit_learns_about_the_mean(early):
+    X, options = FEW - FEW.mean(axis=0), {"kernel": "rbf", "gamma": 0.1, "alpha": 0.1}
+    theirs = decomposition.KernelPCA(4, fit_inverse_transform=True, **options)
+    ours = KernelPCA(4, fit_inverse_transform=early, **options)
+    expected = theirs.inverse_transform(theirs.fit_transform(X))
+    assert_allclose(ours.inverse_transform(ours.fit_transform(X + 1e3)) - 1e3, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kernel": "gaussian"}, "kernel must be one of"),
+        ({"kernel": "rbf", "gamma": -1}, "gamma must be"),
+        ({"kernel": "poly", "gamma": 1e200}, "overflows"),
+        ({"kernel": "precomputed"}, "must be square"),
+        ({"kernel": "precomputed", "fit_inverse_transform": True}, "no points to go back to"),
+    ],
+)
+def test_bad_settings_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        KernelPCA(2, **options).fit(FEW)
