@@ -73,7 +73,7 @@ def squares_by_product(X: Array, Y: Array) -> Array:
         Xc = Yc if X is Y else X - data.mean
     x2, y2 = np.vecdot(Xc, Xc), np.vecdot(Yc, Yc)
     S = Xc @ Yc.T
-    for rows in row_blocks(*S.shape, 2**15):
+    for rows in row_blocks(len(X), len(Y), 2**15):
         block, lengths = S[rows], x2[rows, None] + y2
         block *= -2
         block += lengths

@@ -88,13 +88,14 @@ def least_joining_k(X: Array, k: int, parts: Callable[[Array], Array] = piece_si
     limit = min(n - 1, max(LARGEST_SEARCH // n, LARGEST_AUTOMATIC_K))
     while k < limit:
         too_few, k = k, min(4 * k, limit)
-        neighbors = nearest_others(X, k)[1]
+        distances, neighbors = nearest_others(X, k)
         if len(parts(neighbors)) == 1:
             while k - too_few > 1:
                 middle = (too_few + k) // 2
                 joined = len(parts(neighbors[:, :middle])) == 1
                 too_few, k = (too_few, middle) if joined else (middle, k)
-            return _settle_ties(X, k, parts)
+            tied = (np.diff(distances[:, k - 2 : k + 1]) == 0).any()
+            return _settle_ties(X, k, parts) if tied else k
     return None
 
 

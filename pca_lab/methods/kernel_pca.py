@@ -57,27 +57,30 @@ def kernel_pca(K: Array, p: int) -> Array:
 def embed_kernel(
     M: Array,
     p: int | None,
-    to_kernel: Callable[[Array], Array] = np.asarray,
+    entrywise: Callable[[Array], Array] = np.asarray,
+    factor: float = 1.0,
     overwrite: bool = False,
 ) -> KernelEmbedding:
     """The p leading eigenpairs of the centred kernel; None asks for all the positive ones.
 
-    The kernel is `to_kernel(M)`, entry by entry. M is changed only if `overwrite` allows it.
+    The kernel is `factor * entrywise(M)`. M is changed only if `overwrite` allows it.
     """
     n = len(M)
     if M.shape != (n, n) or not (p is None or 1 <= p <= n):
         raise ValueError(f"A square matrix gives 1 to n components, not {p} from shape {M.shape}.")
-    first_row = to_kernel(M[0]).copy()
-    size = float(np.abs([first_row, to_kernel(M.diagonal())]).max()) or 1.0
+    first_row = factor * entrywise(M[0])
+    size = float(np.abs([first_row, factor * entrywise(M.diagonal())]).max()) or 1.0
     rounding = 8 * n * EPS  # rounding each entry can move an eigenvalue by n times as much
     pairs = None
     if n > 250 and p is not None and p <= 10:
-        pairs = block_lanczos(lambda V: symmetric_product(M, V, to_kernel) / size, n, p, rounding)
+        pairs = block_lanczos(
+            lambda V: symmetric_product(M, V, entrywise) / (size / factor), n, p, rounding
+        )
     if pairs is None:
         require_memory(n, n, "This decomposition", copies=1 if suits_lanczos(n, p or n) else 5)
-        K = to_kernel(M)
+        K = entrywise(M)
         K = center_kernel(K, overwrite or K is not M)
-        K /= size
+        K /= size / factor
         pairs = leading_eigenpairs(K, p or n)
     values = np.where(pairs[0] > rounding, pairs[0] * size, 0.0)
     kept = p or max(1, int(np.count_nonzero(values)))
@@ -87,7 +90,7 @@ def embed_kernel(
 
 def kernel_ridge(K: Array, targets: Array, alpha: float) -> Array:
     """The weights (K + αI)⁻¹ targets of a kernel ridge regression. K is overwritten."""
-    require_memory(*K.shape, "The inverse of kernel PCA")
+    require_memory(len(K), len(K), "The inverse of kernel PCA")
     rounding = len(K) * EPS * np.abs(K.diagonal()).max()  # duplicates make K singular
     K[np.diag_indices_from(K)] += max(alpha, rounding) or 1
     return np.linalg.solve(K, targets)

@@ -38,7 +38,9 @@ def polynomial_kernel(
 ) -> Array:
     """(γ x·y + coef0) ** degree: the features are all products of up to `degree` coordinates."""
     K = _scaled_products(X, Y, gamma, coef0)
-    for rows in row_blocks(*K.shape, 2**14):  # multiplying is far faster than a general power
+    for rows in row_blocks(
+        len(K), K.shape[1], 2**14
+    ):  # multiplying is far faster than a general power
         base = K[rows].copy()
         for _ in range(degree - 1):
             K[rows] *= base

@@ -37,7 +37,7 @@ def embed_points(X: Array, p: int | None) -> LinearEmbedding:
     """The first p coordinates of the rows of X. None asks for as many as vary."""
     data = centered(X)
     axes, singular_values, _, scores = decompose(data, min(p or len(X), *X.shape))
-    rank = np.count_nonzero(singular_values)
+    rank = int(np.count_nonzero(singular_values))
     p = p or max(1, rank)
     A, s = np.zeros((p, X.shape[1])), np.zeros(p)
     A[:rank], s[:rank] = axes[:rank], singular_values[:rank]

@@ -29,7 +29,7 @@ class DistanceEmbedding:
 
     def place(self, D_new: Array) -> Array:
         """Coordinates of m new points from their (m, n) distances to the training points."""
-        return self.kernel.place(_half_squares(D_new, self.unit)) * self.unit
+        return self.kernel.place(-0.5 * _squares(D_new, self.unit)) * self.unit
 
 
 def double_center(D: Array) -> Array:
@@ -37,7 +37,7 @@ def double_center(D: Array) -> Array:
 
     Since D²ᵢⱼ = |xᵢ|² + |xⱼ|² - 2 xᵢ·xⱼ, removing row and column means removes the two lengths.
     """
-    return center_kernel(_half_squares(D), overwrite=True)
+    return center_kernel(-0.5 * _squares(D), overwrite=True)
 
 
 def mds_spectrum(D: Array) -> Array:
@@ -62,11 +62,9 @@ def embed_distances(D: Array, p: int) -> DistanceEmbedding:
     unit = safe_unit(D[0])  # no distance is more than twice the largest in any one row
     if not np.isfinite(D[0]).all():
         raise ValueError("Some distances are infinite or NaN. Is the graph in several pieces?")
-    return DistanceEmbedding(embed_kernel(D, p, lambda part: _half_squares(part, unit)), unit)
+    return DistanceEmbedding(embed_kernel(D, p, lambda part: _squares(part, unit), -0.5), unit)
 
 
-def _half_squares(D: Array, unit: float = 1.0) -> Array:
-    """-½ (D / unit)², in float64 so that small integer types cannot overflow."""
-    K = np.square(D if unit == 1 else D / unit, dtype=float)
-    K *= -0.5
-    return K
+def _squares(D: Array, unit: float = 1.0) -> Array:
+    """(D / unit)², in float64 so that small integer types cannot overflow."""
+    return np.square(D if unit == 1 else D / unit, dtype=float)

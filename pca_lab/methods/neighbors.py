@@ -103,6 +103,6 @@ def _shortlist(X: Array, Q: Array, k: int, mean: Array, dtype: type[np.floating]
 
 def _kth_smallest(S: Array, k: int) -> Array:
     kth = np.empty(len(S), S.dtype)
-    for rows in row_blocks(*S.shape, 2**16):
+    for rows in row_blocks(len(S), S.shape[1], 2**16):
         kth[rows] = np.partition(S[rows], k - 1, axis=1)[:, k - 1]
     return kth

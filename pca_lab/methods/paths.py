@@ -40,9 +40,11 @@ def shortest_paths(G: Array | csr_array, verbose: bool = False) -> Array:
     for block in steps(len(blocks), "Dijkstra", verbose and len(blocks) > 1):
         rows = blocks[block]
         D[rows, : len(core)] = dijkstra(graph, indices=core[rows])[:, core]
-    for step in steps(len(removals), "Shortest paths", verbose):
-        node, neighbors, lengths = removals[step]
-        restore_node(D, place[node], place[neighbors], lengths)
+    with np.errstate():  # restores the buffer size, which is small so that rows are not copied
+        np.setbufsize(256)
+        for step in steps(len(removals), "Shortest paths", verbose):
+            node, neighbors, lengths = removals[step]
+            restore_node(D, place[node], place[neighbors], lengths)
     _reorder(D, place)
     return D
 
@@ -62,7 +64,7 @@ def remove_nodes(G: Array, degree: Array) -> list[Removal]:
         neighbors = ((G[node] < np.inf) & present).nonzero()[0]
         lengths = G[node, neighbors]
         pairs = n * neighbors[:, None] + neighbors
-        direct = entries[pairs]
+        direct = entries.take(pairs)
         degree[neighbors] += (direct == np.inf).sum(axis=1) - 1
         entries[pairs] = np.minimum(direct, lengths[:, None] + lengths)
         removals.append((node, neighbors, lengths))
@@ -85,6 +87,6 @@ def _reorder(D: Array, order: Array) -> None:
             i, first = start, D[start].copy()
             while waiting[i]:
                 waiting[i] = False
-                source = first if order[i] == start else D[order[i]]
+                source = first if order[i] == start else D[order[i]].copy()  # now in the cache
                 source.take(order, out=D[i], mode="clip")  # "clip" skips the bounds check
                 i = order[i]
