@@ -13,8 +13,8 @@ FACTORS = {"yaw": 45, "pitch": 20, "light": 50}  # each runs from minus to plus 
 
 # Dark patches, mirrored left and right: centre (across, up), half-width, half-height, darkness.
 MARKS = [
-    (0.36, 0.20, 0.17, 0.13, 0.95),  # eyes
-    (0.00, -0.10, 0.11, 0.13, 0.45),  # nose
+    (0.33, 0.20, 0.20, 0.12, 0.85),  # eyes
+    (0.00, -0.10, 0.13, 0.13, 0.50),  # nose
     (0.00, -0.45, 0.36, 0.11, 0.85),  # mouth
 ]
 
@@ -59,7 +59,7 @@ def render_faces(yaw: ArrayLike, pitch: ArrayLike = 0, light: ArrayLike = 0) -> 
 
 def _paint(across: Array, up: Array, forward: Array) -> Array:
     """How pale the head is at these points. Soft edges make the image change smoothly with pose."""
-    paleness = 0.65 - 0.35 * np.tanh(8 * (up - 0.75 * forward - 0.15))  # hair on top and behind
+    paleness = 0.65 - 0.35 * np.tanh(3.6 * up - 6.3 * forward + 2.7)  # hair above and behind
     for mark_across, mark_up, wide, high, darkness in MARKS:
         spread = ((across - mark_across) / wide) ** 2 + ((up - mark_up) / high) ** 2
         paleness *= 1 - darkness * np.exp(-np.minimum(spread, 30)) * (forward > 0)

@@ -86,7 +86,7 @@ def thumbnails(Y: Array, images: Array, *, across: int = 13, **settings: Any) ->
         (left, low), (right, high) = Y[i, :2] - half, Y[i, :2] + half
         ax.imshow(images[i], "gray", vmin=0, vmax=1, extent=(left, right, low, high), zorder=2)
 
-    return _layout(Y, stamp, across, settings)
+    return _layout(Y, stamp, across, 1.0, settings)
 
 
 def skeletons(Y: Array, bones: Callable[[int], Array], **settings: Any) -> Figure:
@@ -96,7 +96,7 @@ def skeletons(Y: Array, bones: Callable[[int], Array], **settings: Any) -> Figur
     def stamp(ax: Any, i: int, half: Array) -> None:
         ax.add_collection(LineCollection(Y[i, :2] + bones(i) @ side_view * half, colors=BLACK))
 
-    return _layout(Y, stamp, 9, settings)
+    return _layout(Y, stamp, 9, 0.5, settings)
 
 
 def read_scroll(X: Array, Y: ArrayLike, ink: Array) -> Figure:
@@ -111,14 +111,19 @@ def read_scroll(X: Array, Y: ArrayLike, ink: Array) -> Figure:
 
 
 def _layout(
-    Y: Array, stamp: Callable[[Any, int, Array], None], across: int, settings: dict[str, Any]
+    Y: Array,
+    stamp: Callable[[Any, int, Array], None],
+    across: int,
+    slim: float,
+    settings: dict[str, Any],
 ) -> Figure:
+    """Stamp each point that has room. A stamp fills the share `slim` of its square's width."""
     figure, ax = panel(size=(7.2, 5.4))
     shape = 0.75
     half = np.ptp(Y[:, :2], axis=0) / across / [2, 2 * shape]
     chosen: list[int] = []
     for i in range(len(Y)):
-        if (np.abs(Y[chosen, :2] - Y[i, :2]) > 2.1 * half).any(axis=1).all():
+        if (np.abs(Y[chosen, :2] - Y[i, :2]) > 2.1 * half * [slim, 1]).any(axis=1).all():
             chosen.append(i)
             stamp(ax, i, half)
     ax.scatter(*Y.T[:2], s=8, color=SKY, linewidths=0, zorder=1)

@@ -1,0 +1,396 @@
+"""Tasks of 12_isomap."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, rotation
+from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.tasks.lesson11 import distances, gram, map_from_gram, shape_of_map
+
+PATHS = "Step two: shortest paths"
+
+
+def points_and_k(rng: Generator) -> list[tuple[Array, int]]:
+    """Clouds with no tied distances, each with a number of neighbours."""
+    return [(cloud(rng, 4, 2), 1), (cloud(rng, 25, 3), 4), (cloud(rng, 8, 10), 2)]
+
+
+def _graph(X: Array, k: int, join: Callable[[Array, Array], Array] = np.minimum) -> Array:
+    D = distances(X)
+    chosen = np.where(D.argsort().argsort() <= k, D, np.inf)
+    return join(chosen, chosen.T)
+
+
+def _has_right_edges(out: Array, X: Array, k: int) -> bool:
+    return np.array_equal(np.isfinite(out), np.isfinite(_graph(X, k)))
+
+
+def _paths(G: Array) -> Array:
+    for m in range(len(G)):
+        G = np.minimum(G, G[:, [m]] + G[m])
+    return G
+
+
+def _one_stop(G: Array) -> Array:
+    return (G[:, :, None] + G).min(axis=1)
+
+
+def _stop_innermost(G: Array) -> Array:
+    for i, j in itertools.product(range(len(G)), repeat=2):
+        G[i, j] = (G[i] + G[:, j]).min()
+    return G
+
+
+def _row_plus_row(G: Array) -> Array:
+    for m in range(len(G)):
+        G = np.minimum(G, G[:, m] + G[m])
+    return G
+
+
+def _trail(rng: Generator, order: Array, cuts: tuple[int, ...] = ()) -> Array:
+    """A chain through the points in `order`, with bypasses that are in turn longer and shorter."""
+    n = len(order)
+    links = rng.uniform(1, 4, n - 1).round(1)
+    links[list(cuts)] = np.inf
+    G = np.where(np.eye(n), 0, np.inf)
+    G[order[:-1], order[1:]] = links
+    for i in range(0, n - 2, 3):
+        G[order[i], order[i + 2]] = links[i] + links[i + 1] + 0.7 * (-1) ** i
+    return np.minimum(G, G.T)
+
+
+def _trails(rng: Generator) -> list[tuple[Array]]:
+    sizes = [(4, ()), (20, ()), (12, (5,))]
+    return [(_trail(rng, rng.permutation(n), cuts),) for n, cuts in sizes]
+
+
+def _broken_trails(rng: Generator) -> list[tuple[Array]]:
+    sizes = [(4, (1,)), (7, ()), (14, (0, 4, 8)), (16, (2, 5, 8, 11)), (11, (4, 9))]
+    return [(_paths(_trail(rng, rng.permutation(n), cuts)),) for n, cuts in sizes]
+
+
+def _piece_sizes(D_G: Array) -> Array:
+    return np.unique(np.isfinite(D_G), axis=0).sum(axis=1)
+
+
+def bent_strip(rng: Generator, n: int, width: float) -> Array:
+    """Points on three quarters of a cylinder, spaced so evenly that their graph holds together."""
+    angle = (rng.permutation(n) + rng.uniform(-0.2, 0.2, n)) * 1.5 * np.pi / n
+    X = np.column_stack([np.cos(angle), np.sin(angle), width * np.sin(4 * angle)])
+    return rng.uniform(2, 4) * X @ rotation(rng, 3) + rng.uniform(2, 6, 3)
+
+
+def _isomap(X: Array, k: int, p: int | None) -> Array:
+    return map_from_gram(gram(_paths(_graph(X, k))), p)
+
+
+def _paths_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
+    sizes = [(4, 1), (15, 2), (10, 3)]
+    tables = [(_paths(_trail(rng, rng.permutation(n))), p) for n, p in sizes]
+    return [(D, map_from_gram(gram(D), p) + cloud(rng, len(D), p)) for D, p in tables]
+
+
+def _correlation(D: Array, Y: Array, power: int = 1, offset: int = 1) -> float:
+    pairs = np.triu_indices(len(D), offset)
+    return np.corrcoef(D[pairs] ** power, distances(Y)[pairs] ** power)[0, 1]
+
+
+def _journeys(rng: Generator) -> list[tuple[Array, int, int]]:
+    journeys = []
+    for n, first, last in [(5, 0, 3), (30, 2, 26), (24, 21, 1), (6, 2, 3)]:
+        order = rng.permutation(n)
+        journeys.append((_paths(_trail(rng, order)), int(order[first]), int(order[last])))
+    return journeys
+
+
+def _waypoints(D_G: Array, start: int, end: int, equal: Callable[..., Array] = np.isclose) -> Array:
+    order = D_G[start].argsort()
+    return order[equal(D_G[start] + D_G[end], D_G[start, end])[order]]
+
+
+COUNTS_ITSELF = (
+    "Each point has one neighbour too few. Its nearest point is itself, at distance 0, and that "
+    "one doesn't count."
+)
+
+TASKS = (
+    Task(
+        name="paths_by_hand",
+        section=PATHS,
+        claim=(
+            "Each number should be the least total length of any route from A, with any number "
+            "of stops."
+        ),
+        solve=lambda: np.array([2, 5, 7, 11]),
+        mistakes=[
+            Mistake(
+                "keeps-direct-edges",
+                "You took the direct track from A to C. Is there a shorter way round?",
+                when=lambda lengths: lengths[1] == 7,
+            ),
+            Mistake(
+                "one-stop-only",
+                "Your routes make one stop at most. Once you have a better way to C, use it "
+                "to go on from C.",
+                like=lambda: [2, 5, 9, 15],
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="knn_graph",
+        section="Step one: the neighbour graph",
+        claim=(
+            "Entry (i, j) should be the distance if either point is among the other's k "
+            "nearest, 0 if i = j, and inf otherwise."
+        ),
+        solve=_graph,
+        draw=points_and_k,
+        mistakes=[
+            Mistake(
+                "not-symmetric",
+                "The edges run one way only. If i chooses j, then entry (j, i) needs the "
+                "length too.",
+                like=partial(_graph, join=lambda chosen, _: chosen),
+            ),
+            Mistake(
+                "mutual-neighbours",
+                "You kept an edge only where both points chose it. One is enough. Remember "
+                "that no edge is inf, the largest value.",
+                like=partial(_graph, join=np.maximum),
+            ),
+            Mistake("own-neighbour", COUNTS_ITSELF, like=lambda X, k: _graph(X, k - 1)),
+            Mistake(
+                "extra-neighbour",
+                "Each point has k + 1 neighbours. Check where your slice ends.",
+                like=lambda X, k: _graph(X, k + 1),
+            ),
+            Mistake(
+                "zero-for-no-edge",
+                "Pairs with no edge hold 0, which would make them a free journey. They need "
+                "`np.inf`.",
+                like=lambda X, k: np.nan_to_num(_graph(X, k), posinf=0),
+            ),
+            Mistake(
+                "infinite-diagonal",
+                "The diagonal is inf. Each point is at distance 0 from itself.",
+                when=lambda out, X, k: np.isinf(out.diagonal()).all(),
+            ),
+            Mistake(
+                "missing-root",
+                "The edges hold squared distances. Paths add up lengths, so take the root.",
+                like=lambda X, k: _graph(X, k) ** 2,
+            ),
+            Mistake(
+                "wrong-lengths",
+                "The right pairs are joined, but each edge should hold the Euclidean distance "
+                "between its ends.",
+                when=_has_right_edges,
+            ),
+        ],
+    ),
+    Task(
+        name="shortest_paths",
+        section=PATHS,
+        claim=(
+            "Entry (i, j) should be the least total length of any route from i to j, and inf "
+            "if there is none."
+        ),
+        solve=_paths,
+        draw=_trails,
+        mistakes=[
+            Mistake(
+                "one-stop-only",
+                "Only routes with one stop were found. Each update must build on the table so "
+                "far, and not on the original G.",
+                like=_one_stop,
+            ),
+            Mistake(
+                "loop-order",
+                "Some long routes are missed, because the loop over stops is innermost. Every "
+                "pair must try one stop before the next opens.",
+                like=_stop_innermost,
+            ),
+            Mistake(
+                "keeps-direct-edges",
+                "Pairs that have an edge were never updated, but a way round can be shorter "
+                "than the edge.",
+                when=lambda out, G: (
+                    np.array_equal(out[G < np.inf], G[G < np.inf])
+                    and (out < np.inf).sum() == (_paths(G) < np.inf).sum()
+                ),
+            ),
+            Mistake(
+                "counts-hops",
+                "You counted the edges on each path. Add up their lengths.",
+                like=lambda G: _paths(np.where(G < np.inf, G > 0, np.inf)),
+            ),
+            Mistake(
+                "row-plus-row",
+                "Row m and column m were both flat arrays, so their sum has n entries and not "
+                "n × n. One of them needs shape (n, 1).",
+                like=_row_plus_row,
+            ),
+            Mistake(
+                "finite-for-no-path",
+                "The paths are right, but pairs in different pieces should stay at `np.inf`.",
+                when=lambda out, G: np.allclose(out[(D := _paths(G)) < np.inf], D[D < np.inf]),
+            ),
+        ],
+    ),
+    Task(
+        name="count_pieces",
+        section="Where it goes wrong",
+        claim="It should count the groups of points that can reach each other and nothing else.",
+        solve=lambda D_G: len(_piece_sizes(D_G)),
+        draw=_broken_trails,
+        mistakes=[
+            Mistake(
+                "counts-sizes",
+                "You told the pieces apart by their sizes, but two pieces can be the same size.",
+                like=lambda D_G: len(set(_piece_sizes(D_G))),
+            ),
+            Mistake(
+                "skips-lone-points",
+                "A point that reaches no other is a piece too.",
+                like=lambda D_G: np.sum(_piece_sizes(D_G) > 1),
+            ),
+            Mistake(
+                "counts-points",
+                "That is the number of points. Rows of one piece hold different distances, so "
+                "compare only where they are finite.",
+                like=len,
+            ),
+            Mistake(
+                "at-most-two",
+                "You found whether the graph is broken, but there can be more than two pieces.",
+                like=lambda D_G: 1 + np.isinf(D_G).any(),
+            ),
+        ],
+    ),
+    Task(
+        name="isomap",
+        section="Step three: unroll",
+        claim=(
+            "The map should be the classical MDS of the shortest paths in the graph of k "
+            "neighbours."
+        ),
+        solve=_isomap,
+        draw=lambda rng: [
+            (bent_strip(rng, 6, 0), 3, 1),
+            (bent_strip(rng, 40, 0.3), 6, 2),
+            (bent_strip(rng, 30, 0.2), 9, 3),
+        ],
+        invariant=shape_of_map,
+        allow=[
+            "pca_lab.classical_mds",
+            "pca_lab.double_center",
+            "pca_lab.knn_graph",
+            "pca_lab.shortest_paths",
+        ],
+        mistakes=[
+            Mistake(
+                "straight-distances",
+                "That is MDS of the straight distances, which is PCA. Give it the shortest "
+                "paths in the neighbour graph.",
+                like=lambda X, k, p: map_from_gram(gram(distances(X)), p),
+            ),
+            Mistake(
+                "squared-twice",
+                "The path lengths were squared twice. `classical_mds` squares them itself.",
+                like=lambda X, k, p: map_from_gram(gram(_paths(_graph(X, k)) ** 2), p),
+            ),
+            Mistake("own-neighbour", COUNTS_ITSELF, like=lambda X, k, p: _isomap(X, k - 1, p)),
+            Mistake(
+                "ignores-p",
+                "The map always has two columns. Pass p on to MDS.",
+                like=lambda X, k, p: _isomap(X, k, 2),
+            ),
+            Mistake(
+                "not-scaled",
+                "The columns are unit eigenvectors. Stretch each by the root of its eigenvalue.",
+                when=lambda out, X, k, p: np.allclose(out.T @ out, np.eye(p)),
+            ),
+        ],
+    ),
+    Task(
+        name="residual_variance",
+        section="How many dimensions?",
+        claim=(
+            "It should be 1 − r², where r correlates D with the map's distances over the pairs "
+            "i < j."
+        ),
+        solve=lambda D, Y: 1 - _correlation(D, Y) ** 2,
+        draw=_paths_and_maps,
+        mistakes=[
+            Mistake(
+                "includes-diagonal",
+                "The diagonal was included. Its zeros agree on any map, which flatters the "
+                "correlation.",
+                like=lambda D, Y: 1 - np.corrcoef(D.ravel(), distances(Y).ravel())[0, 1] ** 2,
+            ),
+            Mistake(
+                "includes-diagonal",
+                "The diagonal was included. `np.triu_indices` starts on it unless you give an "
+                "offset.",
+                like=lambda D, Y: 1 - _correlation(D, Y, offset=0) ** 2,
+            ),
+            Mistake(
+                "missing-square",
+                "That is 1 − r. The share explained is the square of the correlation.",
+                like=lambda D, Y: 1 - _correlation(D, Y),
+            ),
+            Mistake(
+                "squared-distances",
+                "You correlated the squared distances. Use the distances themselves.",
+                like=lambda D, Y: 1 - _correlation(D, Y, 2) ** 2,
+            ),
+            Mistake(
+                "correlates-rows",
+                "Given two tables, `np.corrcoef` correlates their rows with each other. Give "
+                "it two flat lists of distances.",
+                like=lambda D, Y: 1 - np.corrcoef(D)[0, 1] ** 2,
+            ),
+        ],
+    ),
+    Task(
+        name="waypoints",
+        section="Along the path",
+        claim=(
+            "It should list every point m whose distances to `start` and `end` add up to the "
+            "distance between them, nearest to `start` first."
+        ),
+        solve=_waypoints,
+        draw=_journeys,
+        mistakes=[
+            Mistake(
+                "not-in-order",
+                "Those are the right points, listed by their numbers. List them in the order "
+                "in which the path meets them.",
+                like=lambda *args: np.sort(_waypoints(*args)),
+            ),
+            Mistake(
+                "exact-equality",
+                "Some stops are missing, because rounding makes their sums differ in the last "
+                "digit. Allow a tiny difference.",
+                like=partial(_waypoints, equal=np.equal),
+            ),
+            Mistake(
+                "ends-missing",
+                "`start` and `end` belong in the list too.",
+                like=lambda *args: _waypoints(*args)[1:-1],
+            ),
+            Mistake(
+                "positions-for-points",
+                "That is the order of the stops within your shorter list. Use it to pick out "
+                "the points' own numbers.",
+                like=lambda *args: _waypoints(*args).argsort().argsort(),
+            ),
+        ],
+    ),
+)

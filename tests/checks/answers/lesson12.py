@@ -1,0 +1,187 @@
+"""Model-written right and wrong answers for 12_isomap."""
+
+import itertools
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, dijkstra, floyd_warshall
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.stats import linregress
+
+from pca_lab.methods import graphs, mds, paths
+from pca_lab.methods.isomap import isomap
+from tests.checks.answers.lesson11 import embed, gram
+from tests.checks.samples import equivalent, right, wrong
+
+right("paths_by_hand")(lambda: np.cumsum([2.0, 3, 2, 4]))
+wrong("paths_by_hand", "keeps-direct-edges")(lambda: [2, 7, 9, 13])
+wrong("paths_by_hand", "one-stop-only")(lambda: (2, 5, 9, 15))
+wrong("paths_by_hand", "wrong-shape")(lambda: [0, 2, 5, 7, 11])
+
+
+@right("knn_graph")
+def graph(X, k, first=1, empty=np.inf, both_ways=True, metric="euclidean", diagonal=0):
+    D = cdist(X, X, metric)
+    G = np.full(D.shape, empty)
+    for i, row in enumerate(D):
+        for j in np.argsort(row)[first : first + k]:
+            G[i, j] = row[j]
+            if both_ways:
+                G[j, i] = row[j]
+    np.fill_diagonal(G, diagonal)
+    return G
+
+
+@right("knn_graph")
+def graph_by_tree(X, k):
+    lengths, nearest = KDTree(X).query(X, k + 1)
+    G = np.full((len(X), len(X)), np.inf)
+    np.put_along_axis(G, nearest, lengths, axis=1)
+    return np.minimum(G, G.T)
+
+
+@right("knn_graph")
+def graph_by_dot_products(X, k):
+    squares = (X**2).sum(1)
+    D = np.sqrt(np.abs(squares[:, None] + squares - 2 * X @ X.T))
+    far = np.ones(D.shape, bool)
+    far[np.arange(len(X))[:, None], np.argpartition(D, k)[:, : k + 1]] = False
+    D[far & far.T] = np.inf
+    return D
+
+
+task = "knn_graph"
+wrong(task, "not-symmetric")(lambda X, k: graph(X, k, both_ways=False))
+wrong(task, "mutual-neighbours")(lambda X, k: np.maximum(G := graph(X, k, both_ways=False), G.T))
+wrong(task, "own-neighbour")(lambda X, k: graph(X, k, first=0))
+wrong(task, "extra-neighbour")(lambda X, k: graph(X, k + 2, first=0))
+wrong(task, "zero-for-no-edge")(lambda X, k: graph(X, k, empty=0.0))
+wrong(task, "infinite-diagonal")(lambda X, k: graph(X, k, diagonal=np.inf))
+wrong(task, "missing-root")(lambda X, k: graph(X, k, metric="sqeuclidean"))
+wrong(task, "wrong-lengths")(
+    lambda X, k: np.where(graph(X, k) < np.inf, 1 - np.eye(len(X)), np.inf)
+)
+wrong(task, "unrecognised")(lambda X, k: graph(X, k, metric="cityblock"))
+
+
+@right("shortest_paths")
+def floyd(G, loops=lambda m, i, j: (m, i, j), settled=()):
+    for indices in itertools.product(range(len(G)), repeat=3):
+        m, i, j = loops(*indices)
+        if (i, j) not in settled:
+            G[i, j] = min(G[i, j], G[i, m] + G[m, j])
+    return G
+
+
+@right("shortest_paths")
+def by_doubling(G):
+    while not np.allclose(longer := np.min(G[:, None] + G[None], axis=2), G):
+        G = longer
+    return G
+
+
+@wrong("shortest_paths", "row-plus-row")
+def without_broadcasting(G):
+    for m in range(len(G)):
+        G = np.minimum(G[m, :] + G[:, m], G)
+    return G
+
+
+task = "shortest_paths"
+right(task)(lambda G: floyd_warshall(G, directed=False))
+wrong(task, "one-stop-only")(lambda G: np.min([np.add.outer(row, row) for row in G], axis=0))
+wrong(task, "loop-order")(lambda G: floyd(G, lambda i, j, m: (m, i, j)))
+wrong(task, "keeps-direct-edges")(
+    lambda G: floyd(G, settled=set(map(tuple, np.argwhere(np.isfinite(G)))))
+)
+wrong(task, "counts-hops")(lambda G: dijkstra(G, unweighted=True))
+wrong(task, "finite-for-no-path")(lambda G: dijkstra(np.minimum(G, 1e9)))
+wrong(task, "returns-input")(lambda G: G.copy())
+
+
+@right("count_pieces")
+def count_by_crossing_off(D_G):
+    unseen, pieces = set(range(len(D_G))), 0
+    while unseen:
+        unseen -= set(np.flatnonzero(D_G[unseen.pop()] < np.inf))
+        pieces += 1
+    return pieces
+
+
+task = "count_pieces"
+right(task)(lambda D: np.sum(1 / np.isfinite(D).sum(1)))
+right(task)(lambda D: connected_components(D < np.inf)[0])
+wrong(task, "counts-sizes")(lambda D: np.unique(np.isinf(D).sum(0)).size)
+wrong(task, "skips-lone-points")(lambda D: len({tuple(r) for r in np.isfinite(D) if r.sum() > 1}))
+wrong(task, "counts-points")(lambda D: len(np.unique(D, axis=0)))
+wrong(task, "at-most-two")(lambda D: 1 if np.isfinite(D).all() else 2)
+wrong(task, "off-by-one")(lambda D: connected_components(D < np.inf)[1].max())
+
+
+def geodesics(X, k, **options):
+    return dijkstra(graph(X, k, **options))
+
+
+task = "isomap"
+right(task)(lambda X, k, p: -embed(gram(geodesics(X, k)), p)[:, ::-1])
+right(task)(lambda X, k, p: mds.classical_mds(paths.shortest_paths(graphs.knn_graph(X, k)), p))
+right(task)(lambda X, k, p: embed(mds.double_center(by_doubling(graph_by_tree(X, k))), p))
+wrong(task, "straight-distances")(lambda X, k, p: mds.classical_mds(dijkstra(cdist(X, X)), p))
+wrong(task, "squared-twice")(lambda X, k, p: mds.classical_mds(geodesics(X, k) ** 2, p))
+wrong(task, "own-neighbour")(lambda X, k, p: embed(gram(geodesics(X, k, first=0)), p))
+wrong(task, "ignores-p")(lambda X, k, p: embed(gram(geodesics(X, k)), 2))
+wrong(task, "not-scaled")(lambda X, k, p: embed(gram(geodesics(X, k)), p, np.ones_like))
+wrong(task, "shortcut")(lambda X, k, p: isomap(X, k, p))
+
+
+def r(a, b):
+    a, b = np.ravel(a) - np.mean(a), np.ravel(b) - np.mean(b)
+    return a @ b / np.sqrt((a @ a) * (b @ b) + 1e-12)
+
+
+def pairs(D):
+    return squareform(D, checks=False)
+
+
+task = "residual_variance"
+right(task)(lambda D, Y: 1 - r(pairs(D), pdist(Y)) ** 2)
+right(task)(lambda D, Y: 1 - linregress(D[D > 0], cdist(Y, Y)[D > 0]).rvalue ** 2)
+right(task)(
+    lambda D, Y: np.polyfit(pdist(Y), pairs(D), 1, full=True)[1] / pairs(D).var() / len(pairs(D))
+)
+wrong(task, "includes-diagonal")(lambda D, Y: 1 - r(D, cdist(Y, Y)) ** 2)
+wrong(task, "includes-diagonal")(
+    lambda D, Y: 1 - r(D[(i := np.tril_indices(len(D)))], cdist(Y, Y)[i]) ** 2
+)
+wrong(task, "missing-square")(lambda D, Y: 1 - r(pairs(D), pdist(Y)))
+wrong(task, "squared-distances")(lambda D, Y: 1 - r(pairs(D**2), pdist(Y, "sqeuclidean")) ** 2)
+wrong(task, "correlates-rows")(lambda D, Y: 1 - np.corrcoef(D, cdist(Y, Y))[0, 1] ** 2)
+wrong(task, "complement")(lambda D, Y: r(pairs(D), pdist(Y)) ** 2)
+
+
+def on_the_way(D, start, end):
+    return [m for m in range(len(D)) if abs(D[start, m] + D[m, end] - D[start, end]) < 1e-9]
+
+
+@right("waypoints")
+def step_by_step(D, start, end):
+    route = [start]
+    while (here := route[-1]) != end:
+        route.append(min(set(on_the_way(D, here, end)) - {here}, key=lambda m: D[here, m]))
+    return route
+
+
+@wrong("waypoints", "exact-equality")
+def with_equals(D, start, end):
+    stops = np.where(D[start, :] + D[end, :] == D[start, end])[0]
+    return sorted(stops, key=lambda m: D[start, m])
+
+
+task = "waypoints"
+right(task)(lambda D, a, b: sorted(on_the_way(D, a, b), key=lambda m: -D[m, b]))
+right(task)(lambda D, a, b: [m for m in np.argsort(D[a]) if D[a, m] + D[m, b] <= D[a, b] + 1e-6])
+wrong(task, "not-in-order")(on_the_way)
+wrong(task, "ends-missing")(lambda D, a, b: [m for m in step_by_step(D, a, b) if m not in (a, b)])
+wrong(task, "positions-for-points")(lambda D, a, b: np.argsort(D[a, on_the_way(D, a, b)]))
+wrong(task, "reversed")(lambda D, a, b: step_by_step(D, b, a))
+wrong(task, "unrecognised")(lambda D, a, b: (route := step_by_step(D, a, b))[1:] + route[:1])
