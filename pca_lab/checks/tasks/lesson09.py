@@ -1,0 +1,478 @@
+"""Tasks of 09_nmf."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import small_table
+from pca_lab.checks.task import Mistake, Task
+
+RULES = "One factorisation, three rules"
+UPDATES = "Updates that multiply"
+DIVERGENCE = "Another loss: the divergence"
+TINY = 1e-9
+
+# The factor that multiplies H. That of W is the same rule for the transposed problem.
+Rule = Callable[[Array, Array, Array], Array]
+Step = Callable[[Array, Array, Array], tuple[Array, Array]]
+
+
+def _codebooks(rng: Generator) -> list[tuple[Array, Array]]:
+    # Among this many samples, some have another nearest prototype by any other distance.
+    many = rng.uniform(1, 9, (150, 4)), rng.uniform(1, 9, (9, 4))
+    return [(small_table(rng, 5, 2), rng.permutation(small_table(rng, 3, 2))), many]
+
+
+def _distances(X: Array, codebook: Array, order: int = 2) -> Array:
+    return np.linalg.norm(X[:, None] - codebook, ord=order, axis=2)
+
+
+def _code_distances(codes: Array, X: Array, codebook: Array) -> Array:
+    """How far each sample is from its chosen prototype, or -1 if the code is not an index."""
+    chosen = codes[:, None] == np.arange(len(codebook))
+    return np.where(chosen, _distances(X, codebook), -1).max(axis=1)
+
+
+def _assignments(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    few = small_table(rng, 5, 2), rng.permutation([0, 0, 0, 1, 1]), small_table(rng, 2, 2)
+    with_gaps = rng.permutation(np.repeat([0, 2, 3], [6, 1, 4]))
+    return [few, (small_table(rng, 11, 3), with_gaps, small_table(rng, 5, 3))]
+
+
+def _moved(
+    X: Array, codes: Array, codebook: Array, summary: Callable[..., Array] = np.mean
+) -> Array:
+    moved = codebook.copy()
+    for index in np.unique(codes):
+        moved[index] = summary(X[codes == index], axis=0)
+    return moved
+
+
+def _positive(rng: Generator, rows: int, columns: int) -> Array:
+    return rng.uniform(0.5, 4, (rows, columns)).round(1)
+
+
+def _factorisations(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    sizes = [(3, 4, 2), (9, 6, 3), (5, 7, 4)]
+    cases = [
+        (_positive(rng, n, d), _positive(rng, n, p), _positive(rng, p, d)) for n, d, p in sizes
+    ]
+    X, W, H = cases[-1]
+    X[:, 2] = H[:, 2] = X[1] = W[1] = 0  # a black pixel and a blank sample, after an earlier step
+    return cases
+
+
+def _squared(X: Array, W: Array, H: Array) -> Array:
+    return W.T @ X / (W.T @ W @ H + TINY)
+
+
+def _divergent(X: Array, W: Array, H: Array) -> Array:
+    return (W / W.sum(axis=0)).T @ (X / (W @ H + TINY))
+
+
+def _step(rule: Rule, fresh: bool = True) -> Step:
+    def step(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+        new = H * rule(X, W, H)
+        return W * rule(X.T, (new if fresh else H).T, W.T).T, new
+
+    return step
+
+
+def _step_mistakes(rule: Rule, other: Rule) -> list[Mistake]:
+    """The slips that are the same under either loss."""
+
+    def weights_first(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+        parts, weights = _step(rule)(X.T, H.T, W.T)
+        return weights.T, parts.T
+
+    return [
+        Mistake(
+            "stale-value",
+            "`W` was updated from the old `H`. Everything in its update must use the new one.",
+            like=_step(rule, fresh=False),
+        ),
+        Mistake(
+            "wrong-order",
+            "You updated `W` first. That also works as a method, but this task asks for `H` first.",
+            like=weights_first,
+        ),
+        Mistake(
+            "other-loss", "Those are the updates for the lecture's other loss.", like=_step(other)
+        ),
+        Mistake(
+            "half-a-step",
+            "`H` is right, but `W` came back unchanged. Is its update stored?",
+            like=lambda X, W, H: (W, H * rule(X, W, H)),
+        ),
+    ]
+
+
+def _stale_quotient(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+    new = H * _divergent(X, W, H)
+    return W * (X / (W @ H + TINY) @ new.T) / new.sum(axis=1), new
+
+
+def _ratios_only(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+    new = _squared(X, W, H)
+    return _squared(X.T, new.T, W.T).T, new
+
+
+def _parts_are_right(rule: Rule) -> Callable[..., bool]:
+    return lambda out, X, W, H: np.allclose(out[1], H * rule(X, W, H), rtol=1e-4)
+
+
+def _new_samples(rng: Generator) -> list[tuple[Array, Array, int]]:
+    tables = _factorisations(rng)
+    return [(X, H, steps) for (X, _, H), steps in zip(tables, (1, 6, 3), strict=True)]
+
+
+def _weights(X: Array, H: Array, steps: int, parts_move: bool = False) -> Array:
+    W = np.ones((len(X), len(H)))
+    for _ in range(steps):
+        H = H * _squared(X, W, H) if parts_move else H
+        W = W * _squared(X.T, H.T, W.T).T
+    return W
+
+
+def _approximations(rng: Generator) -> list[tuple[Array, Array]]:
+    # The last model is far too dim, so that the three terms can't cancel by chance.
+    tables = [X for X, _, _ in _factorisations(rng)]
+    return [
+        (X * size, _positive(rng, *X.shape)) for X, size in zip(tables, (1, 0.2, 5), strict=True)
+    ]
+
+
+def _logs(X: Array, X_hat: Array) -> float:
+    return float(np.sum(X * np.log(np.where(X > 0, X, 1) / X_hat)))
+
+
+def _divergence(X: Array, X_hat: Array) -> float:
+    return _logs(X, X_hat) + float(np.sum(X_hat - X))
+
+
+def _parts(rng: Generator) -> list[tuple[Array]]:
+    signed = _positive(rng, 5, 8) * rng.permuted(np.tile([1, 1, -1, 0], (5, 2)), axis=1)
+    return [(_positive(rng, 2, 4) * [[1, 0, 1, 0], [1, 1, 1, 1]],), (signed,)]
+
+
+def _hoyer(sums: Array, lengths: Array, d: int) -> Array:
+    return (np.sqrt(d) - sums / lengths) / (np.sqrt(d) - 1)
+
+
+def _sparseness(H: Array, d: int | None = None) -> Array:
+    return _hoyer(np.abs(H).sum(axis=1), np.linalg.norm(H, axis=1), d or H.shape[1])
+
+
+WRONG_WEIGHTS = (
+    "`H` is right and `W` is not. Compare your second update with the lecture's, term by term."
+)
+
+TASKS = (
+    Task(
+        name="nmf_update_by_hand",
+        section=UPDATES,
+        claim=(
+            "Each entry of H should be multiplied by its entry of WᵀX and divided by its entry "
+            "of WᵀWH."
+        ),
+        solve=lambda: np.array([2, 3]),
+        mistakes=[
+            Mistake(
+                "ratio-only",
+                "Those are the ratios of demand to supply. They multiply the old entries.",
+                like=lambda: [0.5, 1.5],
+            ),
+            Mistake(
+                "upside-down",
+                "You multiplied by supply over demand, which moves away from the data.",
+                when=lambda H: np.allclose(H, [8, 4 / 3], atol=0.05),
+            ),
+            Mistake(
+                "no-denominator",
+                "You have the demand, but have not divided by the supply.",
+                when=lambda H: list(H) in ([10, 15], [40, 30]),
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="vq_encode",
+        section=RULES,
+        claim=(
+            "Entry i should be the index, from 0, of the prototype at the least Euclidean "
+            "distance from sample i."
+        ),
+        solve=lambda X, codebook: _distances(X, codebook).argmin(axis=1),
+        draw=_codebooks,
+        invariant=_code_distances,
+        mistakes=[
+            Mistake(
+                "farthest",
+                "Those are the farthest prototypes. The nearest has the least distance.",
+                like=lambda X, H: _distances(X, H).argmax(axis=1),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You found a sample for each prototype. Each sample needs a prototype: which "
+                "`axis`?",
+                like=lambda X, H: _distances(X, H).argmin(axis=0),
+            ),
+            Mistake(
+                "value-for-index",
+                "Those are the least distances, or their squares. Give the place where each "
+                "occurs.",
+                when=lambda out, X, H: any(
+                    np.allclose(out, _distances(X, H).min(axis=1) ** power) for power in (1, 2)
+                ),
+            ),
+            Mistake(
+                "returns-prototypes",
+                "Those are the prototypes themselves. Give their indices.",
+                like=lambda X, H: H[_distances(X, H).argmin(axis=1)],
+            ),
+            Mistake(
+                "not-euclidean",
+                "You added up absolute differences. Euclidean distance adds up their squares.",
+                like=lambda X, H: _distances(X, H, 1).argmin(axis=1),
+            ),
+            Mistake(
+                "dot-product",
+                "You chose the largest dot product, which favours long prototypes. Compare "
+                "distances.",
+                like=lambda X, H: (X @ H.T).argmax(axis=1),
+            ),
+        ],
+    ),
+    Task(
+        name="vq_update",
+        section=RULES,
+        claim=(
+            "Row a should be the mean of the samples whose code is a, or the old prototype if "
+            "there are none."
+        ),
+        solve=lambda X, codes, codebook: _moved(X, codes, codebook),
+        draw=_assignments,
+        mistakes=[
+            Mistake(
+                "unused-prototype",
+                "A prototype that nobody chose became zeros. It should stay where it was.",
+                like=lambda X, codes, H: _moved(X, codes, 0 * H),
+            ),
+            Mistake(
+                "unused-prototype",
+                "A prototype that nobody chose became NaN, the mean of nothing. It should "
+                "stay where it was.",
+                like=lambda X, codes, H: _moved(X, codes, np.nan * H),
+            ),
+            Mistake(
+                "unused-prototype",
+                "A prototype that nobody chose was dropped, which renumbers the rest. It "
+                "should stay where it was.",
+                like=lambda X, codes, H: _moved(X, codes, H)[np.unique(codes)],
+            ),
+            Mistake(
+                "sum-for-mean",
+                "Each prototype is the sum of its samples. It should be their mean.",
+                like=lambda X, codes, H: _moved(X, codes, H, np.sum),
+            ),
+            Mistake(
+                "one-mean",
+                "Each prototype is one number repeated. Each feature needs its own mean: "
+                "which `axis`?",
+                like=lambda X, codes, H: _moved(X, codes, H, lambda rows, axis: rows.mean()),
+            ),
+        ],
+    ),
+    Task(
+        name="nmf_step",
+        section=UPDATES,
+        claim=(
+            "H should be multiplied, entry by entry, by WᵀX over WᵀWH, and then W by XHᵀ over "
+            "WHHᵀ, with the new H."
+        ),
+        solve=_step(_squared),
+        draw=_factorisations,
+        tolerance=1e-4,
+        mistakes=[
+            *_step_mistakes(_squared, _divergent),
+            Mistake(
+                "ratio-only",
+                "You replaced each matrix by the ratio of demand to supply. The ratio "
+                "multiplies the old entries.",
+                like=_ratios_only,
+            ),
+            Mistake(
+                "upside-down",
+                "You multiplied by supply over demand, which moves away from the data.",
+                like=_step(lambda X, W, H: W.T @ W @ H / (W.T @ X + TINY)),
+            ),
+            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_are_right(_squared)),
+        ],
+    ),
+    Task(
+        name="nmf_weights",
+        section=UPDATES,
+        claim=(
+            "W should start as ones and be multiplied by XHᵀ over WHHᵀ exactly `steps` times, "
+            "with H held still."
+        ),
+        solve=lambda X, H, steps: _weights(X, H, steps),
+        draw=_new_samples,
+        tolerance=1e-4,
+        mistakes=[
+            Mistake(
+                "parts-move",
+                "You updated `H` too, so these are weights for other parts than those given.",
+                like=lambda X, H, steps: _weights(X, H, steps, parts_move=True),
+            ),
+            Mistake(
+                "one-step",
+                "That is the result of one step. Does each round of the loop start from the "
+                "last round's `W`?",
+                like=lambda X, H, steps: _weights(X, H, 1),
+            ),
+            Mistake(
+                "off-by-one",
+                "The loop runs once too few.",
+                like=lambda X, H, steps: _weights(X, H, steps - 1),
+            ),
+            Mistake(
+                "off-by-one",
+                "The loop runs once too often.",
+                like=lambda X, H, steps: _weights(X, H, steps + 1),
+            ),
+            Mistake(
+                "zero-start",
+                "Every weight is 0. Multiplying can never move a zero, so start from ones.",
+                when=lambda W, X, H, steps: not W.any(),
+            ),
+            Mistake(
+                "negative-weights",
+                "Some weights are negative. Least squares allows that, and the multiplicative "
+                "update never does.",
+                when=lambda W, X, H, steps: W.min() < 0 or np.allclose(W, X @ np.linalg.pinv(H)),
+            ),
+        ],
+    ),
+    Task(
+        name="nmf_divergence",
+        section=DIVERGENCE,
+        claim=(
+            "It should add up x log(x / x̂) − x + x̂ over all entries, where an entry with x = "
+            "0 gives just x̂."
+        ),
+        solve=_divergence,
+        draw=_approximations,
+        tolerance=1e-4,
+        mistakes=[
+            Mistake(
+                "log-of-zero",
+                "A zero in `X` made the result NaN. Keep the zeros away from the logarithm.",
+                like=lambda X, Y: _divergence(X, Y) if X.all() else np.nan,
+            ),
+            Mistake(
+                "skips-zeros",
+                "You left out the entries where `X` is 0. Only their logarithm term vanishes: "
+                "ink where none belongs still costs.",
+                like=lambda X, Y: _divergence(X[X > 0], Y[X > 0]),
+            ),
+            Mistake(
+                "missing-terms",
+                "That is only the logarithm term, which can be negative. There are two more.",
+                like=_logs,
+            ),
+            Mistake(
+                "wrong-sign",
+                "The two terms after the logarithm have each other's signs.",
+                like=lambda X, Y: _logs(X, Y) + np.sum(X - Y),
+            ),
+            Mistake(
+                "wrong-logarithm",
+                "You used logarithms to base 10. The divergence needs the natural one.",
+                like=lambda X, Y: _logs(X, Y) / np.log(10) + np.sum(Y - X),
+            ),
+            Mistake(
+                "mean-for-sum",
+                "That is the mean over the entries. Their sum is wanted.",
+                like=lambda X, Y: _divergence(X, Y) / X.size,
+            ),
+        ],
+    ),
+    Task(
+        name="divergence_step",
+        section=DIVERGENCE,
+        claim=(
+            "Each entry of H, and then of W, should be multiplied by a weighted average of Q = "
+            "X / WH, with Q worked out afresh in between."
+        ),
+        solve=_step(_divergent),
+        draw=_factorisations,
+        tolerance=1e-4,
+        mistakes=[
+            *_step_mistakes(_divergent, _squared),
+            Mistake(
+                "stale-value",
+                "`Q` is out of date in the second update. `H` has changed, so work it out again.",
+                like=_stale_quotient,
+            ),
+            Mistake(
+                "no-denominator",
+                "The weighted sums of `Q` were never divided by the sums of their weights.",
+                like=_step(lambda X, W, H: W.T @ (X / (W @ H + TINY))),
+            ),
+            Mistake(
+                "one-sum",
+                "You divided by the sum of a whole matrix. Each part needs its own sum: which "
+                "`axis`?",
+                like=_step(lambda X, W, H: W.T @ (X / (W @ H + TINY)) / W.sum()),
+            ),
+            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_are_right(_divergent)),
+        ],
+    ),
+    Task(
+        name="hoyer_sparseness",
+        section="Measuring sparseness",
+        claim=(
+            "Each row should give (√d − r) / (√d − 1), where r is the sum of its absolute "
+            "values over its length."
+        ),
+        solve=lambda H: _sparseness(H),
+        draw=_parts,
+        mistakes=[
+            Mistake(
+                "missing-abs",
+                "Negative entries cancel positive ones in your sum. It should add up their sizes.",
+                like=lambda H: _hoyer(H.sum(axis=1), np.linalg.norm(H, axis=1), H.shape[1]),
+            ),
+            Mistake(
+                "rows-for-columns",
+                "You measured each column. The parts are the rows.",
+                like=lambda H: _sparseness(H.T),
+            ),
+            Mistake(
+                "wrong-dimension",
+                "You took the number of rows for d. It is the number of entries in one row.",
+                like=lambda H: _sparseness(H, len(H)),
+            ),
+            Mistake(
+                "missing-root",
+                "You divided by the sum of squares. The length is its root.",
+                like=lambda H: _hoyer(np.abs(H).sum(axis=1), np.sum(H**2, axis=1), H.shape[1]),
+            ),
+            Mistake(
+                "one-norm",
+                "You divided by the length of the whole table. Each row needs its own: which "
+                "`axis`?",
+                like=lambda H: _hoyer(np.abs(H).sum(axis=1), np.sqrt(np.sum(H**2)), H.shape[1]),
+            ),
+            Mistake(
+                "counts-zeros",
+                "That is the share of exact zeros. Hoyer's measure also credits entries that "
+                "are merely small.",
+                like=lambda H: np.mean(H == 0, axis=1),
+            ),
+        ],
+    ),
+)

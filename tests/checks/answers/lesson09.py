@@ -1,0 +1,228 @@
+"""Model-written right and wrong answers for 09_nmf."""
+
+import numpy as np
+from scipy.cluster.vq import vq
+from scipy.spatial.distance import cdist
+from scipy.special import kl_div, xlogy
+
+from tests.checks.samples import equivalent, right, wrong
+
+right("nmf_update_by_hand")(lambda: (4 * 10 / 20, 2 * 15 / 10))
+wrong("nmf_update_by_hand", "ratio-only")(lambda: [10 / 20, 15 / 10])
+wrong("nmf_update_by_hand", "upside-down")(lambda: [8, 1.33])
+wrong("nmf_update_by_hand", "no-denominator")(lambda: [40, 30])
+wrong("nmf_update_by_hand", "reversed")(lambda: [3, 2])
+
+right("vq_encode")(lambda X, C: vq(X, C)[0])
+right("vq_encode")(lambda X, C: np.argmax(2 * X @ C.T - (C**2).sum(1), axis=1))
+right("vq_encode")(lambda X, C: len(C) - 1 - cdist(X, C[::-1]).argmin(1))
+right("vq_encode")(lambda X, C: [min(range(len(C)), key=lambda a: sum((x - C[a]) ** 2)) for x in X])
+wrong("vq_encode", "farthest")(lambda X, C: cdist(X, C).argmax(1))
+wrong("vq_encode", "wrong-axis")(lambda X, C: cdist(C, X).argmin(1))
+wrong("vq_encode", "value-for-index")(lambda X, C: cdist(X, C, "sqeuclidean").min(1))
+wrong("vq_encode", "returns-prototypes")(lambda X, C: C[vq(X, C)[0]])
+wrong("vq_encode", "not-euclidean")(lambda X, C: [abs(x - C).sum(1).argmin() for x in X])
+wrong("vq_encode", "dot-product")(lambda X, C: [np.argmax(C @ x) for x in X])
+wrong("vq_encode", "off-by-one")(lambda X, C: vq(X, C)[0] + 1)
+wrong("vq_encode", "shape-clash")(lambda X, C: np.linalg.norm(X - C, axis=1).argmin())
+
+
+def prototypes(X, codes, C, summary=lambda rows: rows.mean(0)):
+    return [summary(X[codes == a]) if a in codes else old for a, old in enumerate(C)]
+
+
+@right("vq_update")
+def means_by_one_hot(X, codes, C):
+    W = np.eye(len(C))[codes]
+    counts = W.sum(0)[:, None]
+    return np.where(counts > 0, W.T @ X / (counts + 1e-9), C)
+
+
+@right("vq_update")
+def means_by_running_average(X, codes, C):
+    for i, (x, a) in enumerate(zip(X, codes, strict=True)):
+        C[a] += (x - C[a]) / np.sum(codes[: i + 1] == a)
+    return C
+
+
+right("vq_update")(prototypes)
+wrong("vq_update", "unused-prototype")(lambda X, c, C: [X[c == a].mean(0) for a in range(len(C))])
+wrong("vq_update", "unused-prototype")(lambda X, c, C: [X[c == a].mean(0) for a in np.unique(c)])
+wrong("vq_update", "unused-prototype")(lambda X, c, C: prototypes(X, c, np.zeros_like(C)))
+wrong("vq_update", "sum-for-mean")(lambda X, c, C: prototypes(X, c, C, sum))
+wrong("vq_update", "one-mean")(lambda X, c, C: prototypes(X, c, C, lambda r: r.mean() + 0 * r[0]))
+wrong("vq_update", "unrecognised")(lambda X, c, C: prototypes(X, c, C, lambda rows: rows[0]))
+
+
+def new_H(X, W, H, eps=1e-9):
+    return H * W.T.dot(X) / (W.T.dot(W.dot(H)) + eps)
+
+
+def new_W(X, W, H, eps=1e-9):
+    return W * X.dot(H.T) / (W.dot(H).dot(H.T) + eps)
+
+
+def kl_H(X, W, H, eps=1e-9):
+    return H * (W.T @ (X / (W @ H + eps))) / (W.T @ np.ones_like(X) + eps)
+
+
+def kl_W(X, W, H, eps=1e-9):
+    return W * ((X / (W @ H + eps)) @ H.T) / (np.ones_like(X) @ H.T + eps)
+
+
+def in_turn(first, second, **options):
+    def step(X, W, H):
+        H = first(X, W, H, **options)
+        return second(X, W, H, **options), H
+
+    return step
+
+
+for task, of_H, of_W in [("nmf_step", new_H, new_W), ("divergence_step", kl_H, kl_W)]:
+    right(task)(in_turn(of_H, of_W, eps=1e-6))
+    wrong(task, "not-finite")(in_turn(of_H, of_W, eps=0))
+    wrong(task, "half-a-step")(in_turn(of_H, lambda X, W, H: W))
+    wrong(task, "stale-value")(lambda X, W, H, f=of_H, g=of_W: (g(X, W, H), f(X, W, H)))
+    wrong(task, "wrong-order")(lambda X, W, H, f=of_H, g=of_W: (g(X, W, H), f(X, g(X, W, H), H)))
+    wrong(task, "swapped-outputs")(lambda X, W, H, f=of_H, g=of_W: in_turn(f, g)(X, W, H)[::-1])
+    wrong(task, "wrong-weights")(in_turn(of_H, lambda X, W, H, g=of_W: g(X, W, H) / (W + 1e-9)))
+
+
+@right("nmf_step")
+def step_in_place(X, W, H):
+    H *= W.T @ X / np.maximum(W.T @ W @ H, 1e-12)
+    W *= X @ H.T / np.maximum(W @ H @ H.T, 1e-12)
+    return [W, H]
+
+
+@right("nmf_step")
+def step_by_loops(X, W, H):
+    model = W @ H
+    for a, j in np.ndindex(H.shape):
+        H[a, j] *= W[:, a] @ X[:, j] / (W[:, a] @ model[:, j] + 1e-9)
+    model = W @ H
+    for i, a in np.ndindex(W.shape):
+        W[i, a] *= X[i] @ H[a] / (model[i] @ H[a] + 1e-9)
+    return W, H
+
+
+wrong("nmf_step", "other-loss")(in_turn(kl_H, kl_W))
+wrong("nmf_step", "ratio-only")(
+    in_turn(
+        lambda X, W, H: W.T @ X / (W.T @ W @ H + 1e-9),
+        lambda X, W, H: X @ H.T / (W @ H @ H.T + 1e-9),
+    )
+)
+wrong("nmf_step", "upside-down")(
+    in_turn(
+        lambda X, W, H: H * (W.T @ W @ H) / (W.T @ X + 1e-9),
+        lambda X, W, H: W * (W @ H @ H.T) / (X @ H.T + 1e-9),
+    )
+)
+wrong("nmf_step", "shape-clash")(in_turn(lambda X, W, H: H * W.T @ X / (W.T @ W @ H), new_W))
+
+
+def repeat(X, H, steps, start=1.0, update=new_W):
+    W = np.full((len(X), len(H)), start)
+    for _ in range(steps):
+        W = update(X, W, H)
+    return W
+
+
+@wrong("nmf_weights", "parts-move")
+def weights_by_whole_steps(X, H, steps):
+    W = np.ones((len(X), len(H)))
+    for _ in range(steps):
+        W, H = step_in_place(X, W, H)
+    return W
+
+
+right("nmf_weights")(repeat)
+right("nmf_weights")(lambda X, H, steps: [repeat(x[None], H, steps)[0] for x in X])
+right("nmf_weights")(
+    lambda X, H, steps: repeat(X, H, steps, update=lambda X, W, H: new_H(X.T, H.T, W.T, 1e-6).T)
+)
+wrong("nmf_weights", "one-step")(lambda X, H, steps: X @ H.T / (H @ H.T).sum(0))
+wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, len(range(1, steps))))
+wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, steps + 1))
+wrong("nmf_weights", "zero-start")(lambda X, H, steps: repeat(X, H, steps, start=0.0))
+wrong("nmf_weights", "negative-weights")(lambda X, H, steps: np.linalg.lstsq(H.T, X.T)[0].T)
+wrong("nmf_weights", "unrecognised")(lambda X, H, steps: X @ H.T)
+
+
+@right("nmf_divergence")
+def divergence_by_loop(X, Y):
+    return sum(x * np.log(x / y) - x + y if x else y for x, y in zip(X.flat, Y.flat, strict=True))
+
+
+right("nmf_divergence")(lambda X, Y: kl_div(X, Y).sum())
+right("nmf_divergence")(lambda X, Y: np.sum(X * np.log((X + 1e-9) / (Y + 1e-9)) - X + Y))
+wrong("nmf_divergence", "log-of-zero")(lambda X, Y: np.sum(X * np.log(X / Y) - X + Y))
+wrong("nmf_divergence", "skips-zeros")(lambda X, Y: np.nansum(X * np.log(X / Y) - X + Y))
+wrong("nmf_divergence", "missing-terms")(lambda X, Y: xlogy(X, X / Y).sum())
+wrong("nmf_divergence", "wrong-sign")(lambda X, Y: np.sum(xlogy(X, X / Y) - (Y - X)))
+wrong("nmf_divergence", "wrong-logarithm")(lambda X, Y: np.sum(X * np.log10(X / Y + 1e-12) - X + Y))
+wrong("nmf_divergence", "mean-for-sum")(lambda X, Y: kl_div(X, Y).mean())
+wrong("nmf_divergence", "wrong-shape")(lambda X, Y: kl_div(X, Y))
+
+
+@right("divergence_step")
+def divergence_step_by_averages(X, W, H):
+    Q = X / (W @ H + 1e-9)
+    H = H * [np.average(Q, axis=0, weights=w) for w in W.T]
+    Q = X / (W @ H + 1e-9)
+    return W * np.transpose([np.average(Q, axis=1, weights=h) for h in H]), H
+
+
+@right("divergence_step")
+def divergence_step_by_shares(X, W, H):
+    H = np.einsum("ia,aj,ij->aj", W / W.sum(0), H, X / np.maximum(W @ H, 1e-12))
+    return np.einsum("ia,aj,ij->ia", W, H, X / np.maximum(W @ H, 1e-12)) / H.sum(1), H
+
+
+@wrong("divergence_step", "stale-value")
+def one_quotient(X, W, H):
+    Q = X / (W @ H + 1e-9)
+    H *= W.T @ Q / W.sum(0, keepdims=True).T
+    W *= Q @ H.T / H.sum(1)
+    return W, H
+
+
+def divided_by(total):
+    return in_turn(
+        lambda X, W, H: H * (W.T @ (X / (W @ H + 1e-9))) / total(W),
+        lambda X, W, H: W * ((X / (W @ H + 1e-9)) @ H.T) / total(H),
+    )
+
+
+wrong("divergence_step", "other-loss")(step_in_place)
+wrong("divergence_step", "no-denominator")(divided_by(lambda M: 1))
+wrong("divergence_step", "one-sum")(divided_by(np.sum))
+wrong("divergence_step", "shape-clash")(divided_by(lambda M: M.sum(axis=0)))
+
+
+def sparseness(H, size=lambda h: sum(abs(h)), length=np.linalg.norm, d=None):
+    root = (d or len(H[0])) ** 0.5
+    return [(root - size(h) / length(h)) / (root - 1) for h in H]
+
+
+hoyer = "hoyer_sparseness"
+right(hoyer)(sparseness)
+right(hoyer)(lambda H: sparseness(H, length=lambda h: np.sqrt(h @ h) + 1e-9))
+right(hoyer)(lambda H: (1 - abs(H).mean(1) / np.mean(H**2, 1) ** 0.5) / (1 - H.shape[1] ** -0.5))
+wrong(hoyer, "missing-abs")(lambda H: sparseness(H, size=sum))
+wrong(hoyer, "rows-for-columns")(lambda H: sparseness(H.T))
+wrong(hoyer, "wrong-dimension")(lambda H: sparseness(H, d=len(H)))
+wrong(hoyer, "missing-root")(lambda H: sparseness(H, length=lambda h: h @ h))
+wrong(hoyer, "one-norm")(lambda H: sparseness(H, length=lambda h: np.linalg.norm(H)))
+wrong(hoyer, "counts-zeros")(lambda H: 1 - np.count_nonzero(H, axis=1) / H.shape[1])
+wrong(hoyer, "wrong-shape")(lambda H: np.mean(sparseness(H)))
+
+for task, mutant in [
+    ("nmf_step", "H = H * (W.T @ X) / (W.T @ W @ H - 1e-09)"),
+    ("nmf_step", "W = W * (X @ H.T) / (W @ (H @ H.T) - 1e-09)"),
+    ("nmf_weights", "W = W * demand / (W @ overlaps - 1e-09)"),
+    ("divergence_step", "H = H * (W.T @ (X / (W @ H - 1e-09))) / W.sum(axis=0)[:, None]"),
+    ("divergence_step", "W = W * (X / (W @ H - 1e-09) @ H.T) / H.sum(axis=1)"),
+]:
+    equivalent(task, mutant, "a tiny number of either sign turns 0 / 0 into 0")
