@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from sklearn import decomposition as peer
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.timing import Case
 from pca_lab import LDA, NMF, PCA, VQ, FastICA, Infomax, TruncatedSVD, datasets
@@ -81,8 +82,8 @@ def lost_energy(model: Any, X: Array, y: Any, Y: Array) -> float:
 
 
 def held_out_error(model: Any, X: Array, y: Array, Y: Array) -> float:
-    train = np.random.default_rng(0).random(len(y)) < 0.7
-    return 1 - model.fit(X[train], y[train]).score(X[~train], y[~train])
+    halves = StratifiedKFold(2, shuffle=True, random_state=0)
+    return float(1 - cross_val_score(model, X, y, cv=halves).mean())
 
 
 def relative_error(model: Any, X: Array, y: Any, W: Array) -> float:
@@ -125,7 +126,13 @@ def nmf(name: str, data: Data, p: int, seeds: int = 3) -> Case:
     ours, default = NMF(p), peer.NMF(p)
     tuned = {"nndsvd": peer.NMF(p, init="nndsvd")}
     name = f"{name}, p={p}"
-    return Case("NMF", name, data, ours, default, relative_error, "residual", tuned, seeds=seeds)
+    return Case("NMF", name, data, ours, default, relative_error, "residual", tuned, 1e-4, seeds)
+
+
+def nmf_updates(name: str, data: Data, p: int) -> Case:
+    ours, default = NMF(p, solver="mu", tol=0, max_iter=200), peer.NMF(p, solver="mu")
+    name = f"{name}, p={p}"
+    return Case("NMF, 200 updates", name, data, ours, default, relative_error, "residual", seeds=3)
 
 
 def nmf_divergence(name: str, data: Data, p: int) -> Case:
@@ -169,6 +176,7 @@ CASES = [
     nmf("faces 400×10304", faces, 16, seeds=1),
     nmf("digits 1000×784", some_digits, 20),
     nmf("sparse text 3000×10000", text, 20),
+    nmf_updates("small faces 400×528", small_faces, 25),
     nmf_divergence("small faces 400×528", small_faces, 25),
     vq("small faces 400×528", small_faces, 49),
     vq("digits 5000×784", digits, 20),

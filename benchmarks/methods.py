@@ -74,7 +74,7 @@ def compare(case: Case) -> Row:
         f"{default.seconds / ours.seconds:.1f}",
         fastest,
         f"{case.error_name} {ours.error:.4g} / {default.error:.4g}{verdict}",
-        f"{mine / theirs:.2f}",
+        f"{mine / theirs:.2f} ({mine / 1e6:,.1f} MB)",
         transform_speed(ours.model, default.model, X[: case.transform_rows]),
     ]
     return Row(f"| {' | '.join(cells)} |", default.seconds / ours.seconds)

@@ -84,6 +84,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 ensure_all_finite=False,
                 ensure_min_samples=min_samples,
             )
+            if issparse(matrix) and not matrix.has_canonical_format:
+                matrix = matrix.copy()
+                matrix.sum_duplicates()
         _require_finite(matrix, getattr(self, "feature_names_in_", None))
         return matrix
 
@@ -188,8 +191,8 @@ def random_generator(random_state: Any) -> np.random.Generator:
 def warn_unfinished(model: Any) -> None:
     """Say that an iterative fit ran out of iterations."""
     warnings.warn(
-        f"{type(model).__name__} had not settled after max_iter={model.max_iter} iterations. "
-        "Raise max_iter, or ask for fewer components.",
+        f"{type(model).__name__} did not settle within max_iter={model.max_iter} steps. "
+        "Raise max_iter or tol, or ask for fewer components.",
         ConvergenceWarning,
         stacklevel=3,
     )

@@ -19,8 +19,8 @@ from pca_lab.methods.centered import Centered, centered
 from pca_lab.methods.eigen import signs
 from pca_lab.methods.ica import CONTRASTS, fastica, logcosh, rough_start
 from pca_lab.methods.infomax import infomax
-from pca_lab.methods.svd import decompose
-from pca_lab.methods.whitening import precision_of, require_rank, whitenable
+from pca_lab.methods.scaling import rescale
+from pca_lab.methods.whitening import precision_of, require_rank, whitening
 
 
 class _ICA(Reducer):
@@ -42,7 +42,7 @@ class _ICA(Reducer):
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Find the sources and return them as columns (n × p), each with variance 1."""
         Z, W = self._fit(X)
-        return Z @ W.T
+        return (W @ Z.T).T
 
     def transform(self, X: Any) -> Array:
         """The sources in new observations."""
@@ -57,23 +57,22 @@ class _ICA(Reducer):
         check_count("max_iter", self.max_iter)
         data = centered(self._training_data(X))
         n, d = data.X.shape
-        found = decompose(data, check_components(self.n_components, data.X))
-        rank = whitenable(data, found, precision_of(X))
+        K, M = whitening(data, check_components(self.n_components, data.X), precision_of(X))
+        rank = len(K)
         p = rank if self.n_components is None else self.n_components
         require_rank(rank, p)
         if self.n_components is None and rank < min(n - 1, d):
             message = f"X has {d} columns but rank {rank}, so it gives only {rank} sources."
             warnings.warn(message, stacklevel=3)
-        A, deviations = found.A[:p], found.s[:p, None] / np.sqrt(n)
-        self.mean_, self.whitening_ = data.mean, A / deviations
-        Z = data.project(self.whitening_)
+        self.mean_, self.whitening_ = data.mean, K
+        Z = data.project(K)
 
         W, self.n_iter_, settled = self._unmix(Z, random_generator(self.random_state))
         if not settled:
             warn_unfinished(self)
         W = W / np.linalg.norm(W, axis=1, keepdims=True)
-        patterns = np.linalg.inv(W).T @ (A * deviations)
-        order = np.argsort(-np.linalg.norm(patterns / deviations[0], axis=1), kind="stable")
+        patterns = np.linalg.inv(W).T @ M
+        order = np.argsort(-np.linalg.norm(rescale(patterns)[0], axis=1), kind="stable")
         flip = signs(patterns)[:, None]
         W, self.mixing_ = (W * flip)[order], (patterns * flip)[order].T
         self.components_ = W @ self.whitening_

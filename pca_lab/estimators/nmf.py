@@ -16,6 +16,7 @@ from pca_lab.estimators.base import (
     warn_unfinished,
 )
 from pca_lab.methods import nmf, nmf_fast
+from pca_lab.methods.scaling import safe_unit
 
 SOLVERS = {
     ("auto", "frobenius"): nmf_fast.coordinate_descent,
@@ -42,7 +43,7 @@ class NMF(Reducer):
         descent ("cd") for the squared error, and the updates with momentum for the divergence.
     beta_loss : {"frobenius", "kullback-leibler"}, default="frobenius"
         The loss: the squared error |X - W H|², or the divergence Σ X log(X / W H) - X + W H.
-    tol : float, default=1e-4
+    tol : float, default=3e-4
         Stop when ten steps have lowered the loss by less than this share each. 0 runs all steps.
     max_iter : int, default=1000
         The most steps to take.
@@ -72,7 +73,7 @@ class NMF(Reducer):
         init: str | None = None,
         solver: str = "auto",
         beta_loss: str = "frobenius",
-        tol: float = 1e-4,
+        tol: float = 3e-4,
         max_iter: int = 1000,
         random_state: Any = 0,
         verbose: bool = False,
@@ -99,25 +100,21 @@ class NMF(Reducer):
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Find the parts H of X and return its weights W (n × p)."""
         self._check_parameters()
-        X, unit = _up_to_one(self._training_data(X, min_samples=1))
+        X, unit = _non_negative(self._training_data(X, min_samples=1))
         p = check_components(self.n_components, X)
         if self.init == "random":
             W, H = nmf.random_start(X, p, random_generator(self.random_state))
         else:
             W, H = nmf.svd_start(X, p)
-        solver = SOLVERS[self.solver, self.beta_loss](X, W, H)
-        W, H, losses, settled = nmf.settle(solver, self.tol, self.max_iter, self.verbose)
-        if self.tol > 0 and not settled:
-            warn_unfinished(self)
-        _, H = nmf.balance(W, H)
+        H, losses = self._descend(X, W, H)
         W = self._weights(X, H)
         root = np.sqrt(unit)
         with np.errstate(over="ignore"):
             if self.beta_loss == "frobenius":
-                self.loss_curve_ = np.array(losses) * unit * unit
+                self.loss_curve_ = losses * unit * unit
                 self.reconstruction_err_ = np.sqrt(nmf.squared_error(X, W, H)) * unit
             else:
-                self.loss_curve_ = np.array(losses) * unit
+                self.loss_curve_ = losses * unit
                 loss = nmf.divergence(X, W, H, nmf.quotient(X, W, H))
                 self.reconstruction_err_ = np.sqrt(2 * loss) * root
         self.components_, self.n_iter_ = H * root, len(losses)
@@ -126,7 +123,7 @@ class NMF(Reducer):
 
     def transform(self, X: Any) -> Array:
         """The non-negative weights W that best rebuild new rows from the parts."""
-        X, unit = _up_to_one(self._new_data(X))
+        X, unit = _non_negative(self._new_data(X))
         size = self.components_.max() or 1.0
         return self._weights(X, self.components_ / size) * (unit / size)
 
@@ -134,10 +131,26 @@ class NMF(Reducer):
         """The rows W H that these weights build."""
         return self._codes(X) @ self.components_
 
+    def _descend(self, X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+        """The parts and the loss curve. Solvers see X scaled to a largest entry of 1."""
+        top, method = float(X.max()) or 1.0, SOLVERS[self.solver, self.beta_loss]
+        W, H = W / np.sqrt(top), H / np.sqrt(top)
+        if self.solver == "mu":
+            solver = method(nmf.divided(X, top), W, H)
+        else:
+            solver = nmf_fast.single_precision_first(method, X, top, W, H)
+        W, H, losses, settled = nmf.settle(solver, self.tol, self.max_iter, self.verbose)
+        if self.tol > 0 and not settled:
+            warn_unfinished(self)
+        _, H = nmf.balance(W.astype(np.float64), H.astype(np.float64))
+        return H * np.sqrt(top), np.array(losses) * top ** (
+            2 if self.beta_loss == "frobenius" else 1
+        )
+
     def _weights(self, X: Array, H: Array) -> Array:
         if self.beta_loss == "frobenius":
             return nmf_fast.least_squares_weights(X, H)
-        return nmf_fast.divergence_weights(X, H, 100)
+        return nmf_fast.divergence_weights(X, H)
 
     def _check_parameters(self) -> None:
         check_choice("init", self.init, (None, "nndsvda", "random"))
@@ -149,13 +162,13 @@ class NMF(Reducer):
         check_count("max_iter", self.max_iter)
 
 
-def _up_to_one(X: Array) -> tuple[Array, float]:
-    """A copy of X scaled so that its largest entry is 1, and that entry."""
-    X = csr_array(X, copy=True) if issparse(X) else X
+def _non_negative(X: Array) -> tuple[Array, float]:
+    """X / unit, and that unit, which is 1 unless X is extremely large or small."""
+    X = csr_array(X) if issparse(X) else np.ascontiguousarray(X)
     if (least := X.min()) < 0:
         raise ValueError(
             f"Negative values in data passed to NMF (the least is {least:g}). Do not centre or "
             "standardise X first: use the raw values, or shift them with MinMaxScaler."
         )
-    unit = float(X.max()) or 1.0
-    return X / unit if issparse(X) else np.divide(X, unit, order="C"), unit
+    unit = safe_unit(X)
+    return X if unit == 1 else nmf.divided(X, unit), unit

@@ -15,8 +15,7 @@ from pca_lab.estimators.base import (
     warn_unfinished,
 )
 from pca_lab.methods.neighbors import nearest
-from pca_lab.methods.scaling import center_and_rescale
-from pca_lab.methods.vq import lloyd, spread_out_start
+from pca_lab.methods.vq import lloyd, normalize, spread_out_start
 
 
 class VQ(Reducer):
@@ -35,8 +34,8 @@ class VQ(Reducer):
     n_init : int, default=1
         The number of starts to try. The one with the least error is kept.
     tol : float, default=1e-4
-        Stop when the prototypes' squared moves sum to less than this share of a feature's mean
-        variance.
+        Stop when the prototypes' squared moves sum to less than this share of a feature's
+        typical variance.
     max_iter : int, default=300
         The most steps to take from each start.
     random_state : int, Generator or None, default=0
@@ -81,13 +80,13 @@ class VQ(Reducer):
         name = "n_components" if self.n_clusters is None else "n_clusters"
         p = check_count(name, getattr(self, name), len(X), f"X has n_samples={len(X)}")
         tol, max_iter = check_number("tol", self.tol), check_count("max_iter", self.max_iter)
-        Z, mean, unit = center_and_rescale(X)
+        Z, middle, unit = normalize(X)
         rng, least = random_generator(self.random_state), np.inf
         for _ in range(check_count("n_init", self.n_init)):
             codebook, count, done = lloyd(
                 Z, spread_out_start(Z, p, rng), tol, max_iter, self.verbose
             )
-            codebook = mean + unit * codebook
+            codebook = middle + unit * codebook
             distances, labels = nearest(codebook, X)
             if (error := norm(distances[:, 0])) < least:
                 least, settled = error, done

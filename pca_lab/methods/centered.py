@@ -23,14 +23,15 @@ class Centered:
 
     def project(self, A: Array) -> Array:
         """Xc Aᵀ, the coordinates of the samples on the rows of A."""
+        if self.mean is None:
+            return self.X @ A.T
         if not self.far:
-            Y = self.X @ A.T
-            if self.mean is not None:
-                Y -= A @ self.mean
-            return Y
-        Y = np.empty((len(self.X), len(A)))
+            Yt = A @ self.X.T
+            Yt -= (A @ self.mean)[:, None]
+            return Yt.T
+        Y = np.empty((len(self.X), len(A)), order="F")
         for rows, block in self._blocks():
-            np.matmul(block, A.T, out=Y[rows])
+            Y[rows] = block @ A.T
         return Y
 
     def combine(self, U: Array) -> Array:

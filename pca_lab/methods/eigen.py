@@ -46,14 +46,14 @@ def _lanczos_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array
 
     # ARPACK judges each eigenvalue against its own size, so keep them all away from zero.
     lift = 1e-3
-    values, V = largest(lambda v: S @ v / size + lift * v, p, 1e-14)
+    values, V = largest(lambda v: S @ v / size + lift * v, p, 1e-13)
 
     def rest(v: Array) -> Array:
         return S @ v / size + lift * v - V @ ((values - min(0, values.min())) * (v @ V))
 
-    while p > 1 and largest(rest, 1, 1e-4)[0][0] > values.min() + 1e-12 * values.max():
+    while p > 1 and largest(rest, 1, 1e-3)[0][0] > values.min() + 1e-12 * values.max():
         least = values.argmin()
-        (values[least],), V[:, [least]] = largest(rest, 1, 1e-14)
+        (values[least],), V[:, [least]] = largest(rest, 1, 1e-13)
     return (values - lift) * size, V
 
 

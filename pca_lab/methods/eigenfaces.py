@@ -33,12 +33,14 @@ def choose_thresholds(X: Array, people: Array, p: int) -> tuple[float, float]:
     are held out in turn: whole people, who play strangers, and single shots, which play new
     photographs of someone known. `people` are numbers from 0.
     """
-    if X.shape[1] > len(X):  # n coordinates keep every distance between n images.
-        data = centered(X)
-        A, _, _, Y = decompose(data, len(X))
-        X = data.project(A) if Y is None else Y
-    shots = np.empty(len(X), dtype=int)
-    shots[np.argsort(people, kind="stable")] = np.arange(len(X))
+    # A photograph that is stored twice would make new shots look easy to match.
+    distinct = sorted({hash(row.tobytes()): i for i, row in enumerate(X)}.values())
+    if len(distinct) < 2:
+        return 0.0, 0.0
+    data, people = centered(X if len(distinct) == len(X) else X[distinct]), people[distinct]
+    A, _, _, Y = decompose(data, min(data.X.shape))
+    X = data.project(A) if Y is None else Y  # At most n coordinates, which keep every distance.
+    shots = np.lexsort((np.hypot.reduce(X, axis=1), people)).argsort()  # whatever the row order
     off_space, strangers, regulars = [], [], []
     for folds in (people % FOLDS, shots % FOLDS):
         for held, distances, gaps, match in _trials(X, folds, p):

@@ -35,9 +35,9 @@ CONTRASTS = {"logcosh": logcosh, "exp": exp, "cube": cube}
 
 def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
     """w ← E[g(w·z) z] - E[g′(w·z)] w for every row w, summed a block of samples at a time."""
-    new = np.zeros_like(W)
+    new, rounded = np.zeros_like(W), W.astype(Z.dtype)
     for rows in row_blocks(*Z.shape, max(2**15, 512 * len(W))):
-        g, slopes = contrast(W @ Z[rows].T)
+        g, slopes = contrast(rounded @ Z[rows].T)
         new += g @ Z[rows] - slopes[:, None] * W
     return new / len(Z)
 
@@ -56,6 +56,8 @@ def fastica(
     Returns W, the number of steps, and whether it settled. Full steps can swing to and fro for
     ever, so once one undoes the step before, only a part of each is taken.
     """
+    if tol > 1e-10:  # float32 is faster, and turns a row by only about 1 - |cos| = 1e-13.
+        Z = Z.astype(np.float32)
     share, last_move = 1.0, np.zeros_like(W)
     for step in steps(max_iter, "FastICA", verbose):
         new = nearest_rotation(fixed_point_step(Z, W, contrast))
@@ -81,10 +83,10 @@ def rough_start(Z: Array, contrast: Contrast, rng: np.random.Generator) -> Array
     size = max(1000 * p, n // 25)
     if 3 * size > n:
         return W
-    sample = Z[np.sort(rng.integers(n, size=size))]
+    sample = Z.T.take(np.sort(rng.integers(n, size=size)), axis=1).T
     sample -= sample.mean(axis=0)
     variances, V = np.linalg.eigh(sample.T @ sample / size)
     if variances[0] < 0.25:  # The sample missed a source that is nearly always silent.
         return W
-    sample = sample @ (V / np.sqrt(variances) @ V.T)
+    sample = (V / np.sqrt(variances) @ V.T @ sample.T).T
     return fastica(sample, W, contrast, 1e-4, 30)[0]

@@ -53,9 +53,10 @@ def infomax(
     """
     p = len(W)
     history: deque[tuple[Array, Array]] = deque(maxlen=7)
-    m = moments(Z, W)
+    m, k = moments(Z, W), np.ones(p)
     for step in steps(max_iter, "Infomax", verbose):
-        k = _peakedness(W, m) if extended else np.ones(p)
+        if extended and step < 100:  # A source that is nearly Gaussian could switch for ever.
+            k = _peakedness(W, m)
         gradient = _gradient(W, m, k, extended)
         if np.abs(gradient).max() < tol:
             return W, max(step, 1), True
@@ -67,7 +68,9 @@ def infomax(
             if _loss(new, new_m, k, extended) < _loss(W, m, k, extended) + 1e-13 * p:
                 break
             D /= 2
-        else:
+        else:  # No step this way helps. Try once more without the history.
+            if not history:
+                return W, step + 1, False
             history.clear()
             continue
         change = _gradient(new, new_m, k, extended) - gradient

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.sparse import csr_array
 
 from pca_lab.arrays import Array
 from pca_lab.methods.eigen import fix_signs
+from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import center
 from pca_lab.methods.svd import truncated_svd
@@ -46,9 +46,6 @@ def discriminants(
     M = group_sums(R, labels, c) / np.bincount(labels)[:, None]
     for rows in row_blocks(n, d, 2**16):
         R[rows] -= M[labels[rows]]  # What is left is the variation within classes.
-    weights = np.sqrt(n * priors / np.bincount(labels))
-    if not np.allclose(weights, 1, rtol=1e-12, atol=0):
-        R *= weights[labels, None]
     scale = _feature_scale(R, M)
     R *= scale / np.sqrt(n)
 
@@ -59,13 +56,6 @@ def discriminants(
     V, s, _, _ = truncated_svd(between, min(c - 1, d))
     V[s == 0] = 0  # The means do not differ along these.
     return Discriminants(fix_signs(unwhiten_axes(V) * scale), s**2, mean + M, shrinkage)
-
-
-def group_sums(X: Array, groups: Array, count: int) -> Array:
-    """The sum of the rows of X in each of the groups 0 to count - 1."""
-    n = len(X)
-    members = csr_array((np.ones(n), groups, np.arange(n + 1)), shape=(n, count))
-    return members.T @ X
 
 
 def _feature_scale(R: Array, M: Array) -> Array:

@@ -4,7 +4,7 @@ W (n × p) holds each sample's weights, and the rows of H (p × d) are the parts
 A solver is a generator that yields (W, H, loss) after each step, for as long as it is asked.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -18,6 +18,7 @@ TINY = 1e-30  # Keeps 0 / 0 out of the updates. X is scaled so that its largest 
 WINDOW = 10
 
 Solver = Iterator[tuple[Array, Array, float]]
+Method = Callable[[Array, Array, Array], Solver]
 
 
 def squared_error_updates(X: Array, W: Array, H: Array) -> Solver:
@@ -27,56 +28,76 @@ def squared_error_updates(X: Array, W: Array, H: Array) -> Solver:
         H = H * (W.T @ X) / (W.T @ W @ H + TINY)
         XHt, HHt = X @ H.T, H @ H.T
         W = W * XHt / (W @ HHt + TINY)
-        # |X - W H|², multiplied out so as to reuse the products above.
-        yield W, H, max(0.0, total - 2 * np.vdot(W, XHt) + np.vdot(W.T @ W, HHt))
+        yield W, H, expanded_error(total, W.T, XHt.T, HHt)
 
 
 def divergence_updates(X: Array, W: Array, H: Array) -> Solver:
     """Lower the divergence Σ X log(X / W H) - X + W H in the same way."""
     Q = quotient(X, W, H)
     while True:
-        H = H * (W.T @ Q) / (W.sum(axis=0)[:, None] + TINY)
-        W = update_weights(X, W, H)
+        H = update_parts(Q, W, H)
+        W = update_weights(quotient(X, W, H), W, H)
         Q = quotient(X, W, H)
         yield W, H, divergence(X, W, H, Q)
 
 
-def update_weights(X: Array, W: Array, H: Array) -> Array:
-    """The divergence's update of W."""
-    return W * (quotient(X, W, H) @ H.T) / (H.sum(axis=1) + TINY)
+def update_parts(Q: Array, W: Array, H: Array) -> Array:
+    """The divergence's update of H, given Q = X / (W H)."""
+    return H * (W.T @ Q) / (W.sum(axis=0)[:, None] + TINY)
+
+
+def update_weights(Q: Array, W: Array, H: Array) -> Array:
+    """The same for W."""
+    return W * (Q @ H.T) / (H.sum(axis=1) + TINY)
 
 
 def quotient(X: Array, W: Array, H: Array) -> Array:
     """X / (W H), entry by entry. Where X is 0 so is this, so a sparse X stays sparse."""
+    floor = np.finfo(X.dtype).tiny ** 0.4
+    W, H = W + floor, H + floor
     if not isinstance(X, csr_array):
         Q = W @ H
-        Q += TINY
         return np.divide(X, Q, out=Q)
     rows, Ht = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), H.T.copy()
-    WH = np.empty(X.nnz)
+    WH = np.empty(X.nnz, X.dtype)
     for part in row_blocks(X.nnz, len(H), 2**15):
         WH[part] = np.einsum("ij,ij->i", W.take(rows[part], 0), Ht.take(X.indices[part], 0))
-    return csr_array((X.data / (WH + TINY), X.indices, X.indptr), shape=X.shape)
+    return csr_array((X.data / WH, X.indices, X.indptr), shape=X.shape)
 
 
 def divergence(X: Array, W: Array, H: Array, Q: Array) -> float:
     """Σ X log Q - X + W H, for Q = X / (W H)."""
     x, q = entries(X), entries(Q)
-    logs = sum(x[part] @ np.log(q[part] + TINY) for part in row_blocks(len(x), 1, 2**15))
-    return max(0.0, float(logs - x.sum() + W.sum(axis=0) @ H.sum(axis=1)))
+    parts = row_blocks(len(x), 1, 2**15)
+    terms = sum(float(x[part] @ (np.log(q[part] + TINY) - 1)) for part in parts)
+    return max(0.0, terms + float(W.sum(axis=0, dtype=float) @ H.sum(axis=1, dtype=float)))
+
+
+def expanded_error(total: float, Wt: Array, HXt: Array, HHt: Array) -> float:
+    """|X - W H|² multiplied out, given total = |X|², so as to reuse the products of a step."""
+    cross, square = np.vecdot(Wt, HXt), np.vecdot(Wt @ Wt.T, HHt)
+    return max(0.0, total + float((square - 2 * cross).sum(dtype=np.float64)))
 
 
 def squared_error(X: Array, W: Array, H: Array) -> float:
     """|X - W H|², from the differences themselves if the quick way cancels to almost nothing."""
     total = sum_of_squares(X)
-    error = total - 2 * np.vdot(W, X @ H.T) + np.vdot(W.T @ W, H @ H.T)
+    error = expanded_error(total, W.T, H @ X.T, H @ H.T)
     if error > 1e-6 * total:
         return float(error)
     return sum(sum_of_squares(X[rows] - W[rows] @ H) for rows in row_blocks(*X.shape))
 
 
 def sum_of_squares(X: Array) -> float:
-    return float(entries(X) @ entries(X))
+    x = entries(X)
+    return sum(float(x[part] @ x[part]) for part in row_blocks(len(x), 1, 2**15))
+
+
+def divided(X: Array, unit: float, dtype: type = np.float64) -> Array:
+    """X / unit as a new dense or sparse matrix of this dtype."""
+    if isinstance(X, csr_array):
+        return csr_array((divided(X.data, unit, dtype), X.indices, X.indptr), shape=X.shape)
+    return np.divide(X, unit, out=np.empty(X.shape, dtype))
 
 
 def entries(X: Array) -> Array:
@@ -89,13 +110,15 @@ def settle(
 ) -> tuple[Array, Array, list[float], bool]:
     """Run a solver until ten steps have lowered the loss by under a share `tol` each.
 
+    Early on a slow patch is often only a plateau, so the bar rises to `tol` over 100 steps.
     Returns W, H, the loss after each step, and whether it settled within `max_iter` steps.
     """
     losses: list[float] = []
-    for _ in steps(max_iter, "NMF", verbose):
+    for step in steps(max_iter, "NMF", verbose):
         W, H, loss = next(solver)
         losses.append(loss)
-        if tol > 0 and len(losses) > WINDOW and losses[-WINDOW - 1] - loss <= WINDOW * tol * loss:
+        bar = WINDOW * tol * min(1, step / 100) * loss
+        if tol > 0 and step >= WINDOW and losses[step - WINDOW] - loss <= bar:
             return W, H, losses, True
     return W, H, losses, False
 
@@ -122,7 +145,7 @@ def svd_start(X: Array, p: int) -> tuple[Array, Array]:
     flip = np.where(plus >= minus * (1 - 1e-8), 1.0, -1.0)
     W, H = np.maximum(Y * flip, 0), np.maximum(A * flip[:, None], 0)
     W, H = balance(W, H)
-    return np.maximum(W, 0.1 * W.mean()), np.maximum(H, 0.1 * H.mean())
+    return np.maximum(W, 0.25 * W.mean()), np.maximum(H, 0.25 * H.mean())
 
 
 def balance(W: Array, H: Array) -> tuple[Array, Array]:
@@ -130,4 +153,5 @@ def balance(W: Array, H: Array) -> tuple[Array, Array]:
     w, h = np.linalg.norm(W, axis=0), np.linalg.norm(H, axis=1)
     size = np.sqrt(w * h)
     order = np.argsort(-size, kind="stable")
-    return (W * (size / (w + TINY)))[:, order], (H * (size / (h + TINY))[:, None])[order]
+    W, H = W * (size / np.where(w, w, 1)), H * (size / np.where(h, h, 1))[:, None]
+    return W[:, order], H[order]

@@ -4,29 +4,35 @@ import numpy as np
 from scipy.optimize import nnls
 
 from pca_lab.arrays import Array
+from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.nmf import (
     TINY,
+    Method,
     Solver,
     divergence,
+    divided,
+    expanded_error,
     quotient,
     sum_of_squares,
+    update_parts,
     update_weights,
 )
 
 
-def sweep(H: Array, WtX: Array, WtW: Array, passes: int = 1) -> Array:
+def sweep(H: Array, WtX: Array, WtW: Array, passes: int = 2) -> Array:
     """Give each row of H in turn its best non-negative value, the other rows held still.
 
     The squared error is a parabola in row k, lowest at (WtX[k] - Σ WtW[k, j] H[j]) / WtW[k, k]
     with j ≠ k in the sum. Where that is negative, 0 is the best allowed.
     """
     lengths = WtW.diagonal()[:, None] + TINY
-    targets, overlaps = WtX / lengths, WtW / lengths
-    np.fill_diagonal(overlaps, 0)
-    H = H.copy()
-    for _ in range(passes):
-        for row, target, overlap in zip(H, targets, overlaps, strict=True):
-            np.maximum(target - overlap @ H, 0, out=row)
+    targets, overlaps = np.divide(WtX, lengths, order="C"), WtW / lengths
+    overlaps.flat[:: len(H) + 1] = 0
+    if lengths.min() <= TINY:  # Leave a part that has no weights as it is, so it can come back.
+        targets = np.where(lengths <= TINY, H, targets)
+    H, zeros = H.copy(), np.zeros(H.shape[1], H.dtype)
+    for row, target, overlap in passes * list(zip(H, targets, overlaps, strict=True)):
+        np.maximum(target - overlap.dot(H), zeros, out=row)
     return H
 
 
@@ -41,12 +47,12 @@ def coordinate_descent(X: Array, W: Array, H: Array) -> Solver:
     H_before, momentum, ceiling = H, 0.5, 1.0
     while True:
         H_swept = sweep(H, ahead @ X, ahead @ ahead.T)
-        H_new = np.maximum(H_swept + momentum * (H_swept - H_before), 0)
+        H_new = _extrapolate(H_before, H_swept, momentum)
         HXt, HHt = H_new @ X.T, H_new @ H_new.T
         Wt_new = sweep(ahead, HXt, HHt)
-        new_loss = max(0.0, total - 2 * np.vdot(Wt_new, HXt) + np.vdot(Wt_new @ Wt_new.T, HHt))
+        new_loss = expanded_error(total, Wt_new, HXt, HHt)
         if new_loss <= loss:
-            ahead = np.maximum(Wt_new + momentum * (Wt_new - Wt), 0)
+            ahead = _extrapolate(Wt, Wt_new, momentum)
             Wt, H, H_before, loss = Wt_new, H_new, H_swept, new_loss
             momentum, ceiling = min(ceiling, 1.05 * momentum), min(1.0, 1.01 * ceiling)
         else:
@@ -55,45 +61,104 @@ def coordinate_descent(X: Array, W: Array, H: Array) -> Solver:
         yield Wt.T, H, loss
 
 
-def divergence_with_momentum(X: Array, W: Array, H: Array) -> Solver:
-    """The multiplicative updates for the divergence, each repeating part of the step before.
+def _extrapolate(before: Array, now: Array, momentum: float) -> Array:
+    ahead = now - before
+    ahead *= momentum
+    ahead += now
+    return ahead.clip(0, np.inf, out=ahead)
 
-    Steps are factors here, so the repeat is a power of the last factor and keeps entries
-    positive. As above, a step that would raise the loss is dropped with its momentum.
+
+def divergence_with_momentum(X: Array, W: Array, H: Array) -> Solver:
+    """The multiplicative updates for the divergence, each carried on past where it lands.
+
+    As above, a step that would raise the loss is dropped, and the momentum starts again.
     """
     loss, run, Q = np.inf, 0, quotient(X, W, H)
-    W_factor = H_factor = 1.0
+    W_before, H_before = W, H
     while True:
         momentum = run / (run + 3)
-        H_factor = _limited(H_factor**momentum * (W.T @ Q) / (W.sum(axis=0)[:, None] + TINY))
-        H_new = np.maximum(H * H_factor, 1e-12)
-        W_factor = _limited(W_factor**momentum * update_weights(X, W, H_new) / (W + TINY))
-        W_new = np.maximum(W * W_factor, 1e-12)
+        H_landed = update_parts(Q, W, H)
+        H_new = _carry_on(H_before, H_landed, momentum)
+        W_landed = update_weights(quotient(X, W, H_new), W, H_new)
+        W_new = _carry_on(W_before, W_landed, momentum)
         Q = quotient(X, W_new, H_new)
         new_loss = divergence(X, W_new, H_new, Q)
         if new_loss <= loss:
-            W, H, loss, run = W_new, H_new, new_loss, run + 1
+            W, H, W_before, H_before = W_new, H_new, W_landed, H_landed
+            loss, run = new_loss, run + 1
         else:
             run, Q = 0, quotient(X, W, H)
         yield W, H, loss
 
 
-def _limited(factor: Array) -> Array:
-    return np.clip(factor, 1e-3, 1e3)
+def _carry_on(before: Array, now: Array, momentum: float) -> Array:
+    """Repeat part of the last step. Steps are factors here, so that entries stay positive."""
+    factor = np.clip(now / (before + TINY), 0.5, 2)
+    return np.maximum(now * factor**momentum, 1e-10)
+
+
+def single_precision_first(solver: Method, X: Array, unit: float, W: Array, H: Array) -> Solver:
+    """Run a solver on X / unit in float32, which is twice as fast, until that starts to matter.
+
+    Each step starts afresh from X, so rounding does not pile up. It only blurs the loss, by
+    about 1e-7 of the size of X. Once the loss is small or stalls, float64 takes over.
+    """
+    small, loss, stalled = 1e-3 * X.sum() / unit, np.inf, 0
+    single = solver(divided(X, unit, np.float32), W.astype(np.float32), H.astype(np.float32))
+    while loss > small and stalled < 4:
+        W, H, new_loss = next(single)
+        loss, stalled = new_loss, stalled + 1 if new_loss == loss else 0
+        if loss > small:
+            yield W, H, loss
+    del single
+    best = W, H, loss if loss > small else np.inf
+    for step in solver(divided(X, unit), W.astype(np.float64), H.astype(np.float64)):
+        best = step if step[2] <= best[2] else best
+        yield best
 
 
 def least_squares_weights(X: Array, H: Array) -> Array:
-    """The non-negative W with the least |X - W H|², exactly, row by row.
+    """The non-negative W with the least |X - W H|², exactly.
 
-    With Hᵀ = Q R, |x - w H| differs from |x Q - w Rᵀ| by a constant, which leaves p equations.
+    Once we know which weights of a row are positive, they solve ordinary normal equations. A few
+    sweeps guess which. Then weights that come out negative leave, and those that would lower the
+    error join (Kim and Park 2011). SciPy's slower `nnls` takes any row that does not settle.
     """
+    lengths = np.linalg.norm(H, axis=1) + TINY
+    H = H / lengths[:, None]
+    G, B = H @ H.T + 1e-13 * np.eye(len(H)), X @ H.T  # The ridge splits a repeated part's weight.
+    W, todo = np.zeros_like(B), np.arange(len(B))
+    positive = sweep(W.T, B.T, G, passes=8).T > 0
+    for _ in range(12):
+        W[todo] = w = _solve_on(positive, G, b := B[todo])
+        wrong = np.where(positive, w < 0, b - w @ G > 1e-12 * b.max(axis=1, keepdims=True))
+        again = wrong.any(axis=1)
+        todo, positive = todo[again], (positive ^ wrong)[again]
+        if len(todo) == 0:
+            return W / lengths
     Q, R = np.linalg.qr(H.T)
-    return np.array([nnls(R, b, maxiter=100 * len(H))[0] for b in X @ Q])
+    W[todo] = [nnls(R, b, maxiter=100 * len(H))[0] for b in X[todo] @ Q]
+    return W / lengths
 
 
-def divergence_weights(X: Array, H: Array, count: int) -> Array:
-    """The W that `count` multiplicative updates reach from equal weights, H held still."""
-    W = np.ones((X.shape[0], len(H)))
-    for _ in range(count):
-        W = update_weights(X, W, H)
+def _solve_on(chosen: Array, G: Array, B: Array) -> Array:
+    """Solve G w = b for each row of B, with w zero outside that row's chosen entries."""
+    W, sizes = np.zeros_like(B), chosen.sum(axis=1)
+    for size in np.unique(sizes[sizes > 0]):  # Systems of one size are solved together.
+        alike = np.flatnonzero(sizes == size)
+        for block in row_blocks(len(alike), size * size, 2**16):
+            rows = alike[block, None]
+            j = chosen[alike[block]].nonzero()[1].reshape(-1, size)
+            systems = G.take(len(G) * j[:, :, None] + j[:, None, :])
+            W[rows, j] = np.linalg.solve(systems, B[rows, j][..., None])[..., 0]
     return W
+
+
+def divergence_weights(X: Array, H: Array) -> Array:
+    """Weights for the divergence, H held still. Fifty steps for all, so no row affects another."""
+    size = X.sum(axis=1)[:, None] / (H.sum() + TINY)
+    W = before = np.ones((X.shape[0], len(H)))
+    for run in range(50):
+        landed = update_weights(quotient(X, W * size, H), W, H)
+        W, before = _carry_on(before, landed, run / (run + 3)), landed
+    return landed * size

@@ -77,6 +77,8 @@ def _through_gram(data: Centered, G: Array, total: float, p: int) -> SVD | None:
 def _directly(data: Centered, p: int) -> SVD:
     """LAPACK's SVD, which squares nothing. X = QR has the axes and singular values of R."""
     n, d = data.X.shape
+    if data.X.min() == 0 == data.X.max():
+        return SVD(np.eye(p, d), np.zeros(p), 0.0)
     require_memory(n, d, "An SVD with singular values this far apart", copies=3)
     X = data.X.toarray() if hasattr(data.X, "toarray") else data.X
     X = X if data.mean is None else center(X)[0]

@@ -3,8 +3,31 @@
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.centered import Centered
-from pca_lab.methods.svd import SVD
+from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.svd import SVD, decompose
+
+
+def whitening(data: Centered, p: int, precision: float) -> tuple[Array, Array]:
+    """K, which makes Z = Xc Kᵀ white, and M, which rebuilds Xc ≈ Z M, both with up to p rows.
+
+    K projects on the principal axes and divides by the deviation along each. It has fewer than p
+    rows if X varies in fewer directions.
+    """
+    K, M = _whitening(data, p, precision)
+    if len(K) < p == data.X.shape[1]:  # A column in a tiny unit may only have been drowned out.
+        units = np.abs(data.X).max(axis=0)
+        units[units == 0] = 1
+        K_even, M_even = _whitening(centered(data.X / units), p, precision)
+        if len(K_even) > len(K):
+            return K_even / units, M_even * units
+    return K, M
+
+
+def _whitening(data: Centered, p: int, precision: float) -> tuple[Array, Array]:
+    found = decompose(data, p)
+    rank = whitenable(data, found, precision)
+    A, deviations = found.A[:rank], found.s[:rank, None] / np.sqrt(len(data.X))
+    return A / deviations, A * deviations
 
 
 def whitenable(data: Centered, found: SVD, precision: float) -> int:
@@ -31,7 +54,8 @@ def require_rank(rank: int, p: int) -> None:
         advice = f"Use n_components={rank} or fewer." if rank else "All its rows are the same."
         raise ValueError(
             f"Cannot whiten {max(p, 1)} components: once centred, X has rank {rank}, since it has "
-            f"few distinct rows, or columns that are constant or depend on others. {advice}"
+            "few distinct rows, or columns that are constant, depend on others, or are drowned "
+            f"out by a far larger unit. {advice}"
         )
 
 

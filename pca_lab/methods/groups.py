@@ -1,0 +1,12 @@
+"""Sums over groups of rows, for class means and cluster means."""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from pca_lab.arrays import Array
+
+
+def group_sums(X: Array, groups: Array, count: int) -> Array:
+    """The sum of the rows of X in each of the groups 0 to count - 1."""
+    n = len(X)
+    return csc_array((np.ones(n), groups, np.arange(n + 1)), shape=(count, n)) @ X

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse.linalg import aslinearoperator
+
+from pca_lab.methods.eigen import fix_signs, leading_eigenpairs
+
+N = 240
+ROTATION = np.linalg.qr(np.random.default_rng(0).standard_normal((N, N))).Q
+SPECTRA = {
+    "a triple": np.r_[5, 5, 5, 4, 3, 2, 1, np.linspace(0.1, 0, N - 7)],
+    "ten copies, the rest close behind": np.r_[[2] * 10, np.linspace(1.9, 0, N - 10)],
+    "two values": np.r_[[2] * 100, [1] * (N - 100)],
+    "low rank": np.r_[3, 2, 1, [0] * (N - 3)],
+    "large negatives": np.r_[2, 1, np.linspace(0, -9, N - 2)],
+    "zero": np.zeros(N),
+}
+
+
+@pytest.mark.parametrize("name", SPECTRA)
+@pytest.mark.parametrize(("p", "unit"), [(3, 1), (12, 1e-90), (12, 1e90), (40, 1), (N, 1)])
+def test_leading_pairs_are_all_found_and_always_the_same(name, p, unit):
+    S = ROTATION * SPECTRA[name] @ ROTATION.T
+    values, V = leading_eigenpairs(aslinearoperator(unit * S), p)
+    assert_allclose(values / unit, SPECTRA[name][:p], atol=1e-10)
+    assert_allclose(V @ S, values[:, None] / unit * V, atol=1e-9)
+    assert_allclose(V @ V.T, np.eye(p), atol=1e-9)
+    assert_array_equal(leading_eigenpairs(aslinearoperator(unit * S), p)[1], V)
+
+
+def test_rounding_does_not_decide_a_sign():
+    rows = np.array([[-1, 1 + 1e-15], [-1, 1 - 1e-15], [1, -3]])
+    assert_allclose(fix_signs(rows), [[1, -1], [1, -1], [-1, 3]])

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from pca_lab import Eigenfaces, datasets
+
+faces = datasets.faces()
+X, y = faces.images[:, ::4, ::4].reshape(400, -1), faces.y
+train = (faces.shot % 2 == 0) & (y <= 30)
+noise = np.random.default_rng(0).random((10, X.shape[1]))
+
+
+def test_the_figure_of_the_course():
+    model, first = Eigenfaces(40, face_threshold=np.inf, person_threshold=np.inf), faces.shot <= 5
+    assert model.fit(faces.X[first], y[first]).score(faces.X[~first], y[~first]) == 0.885
+
+
+def test_default_thresholds_give_all_three_answers():
+    model, new_shots = Eigenfaces().fit(X[train], y[train]), ~train & (y <= 30)
+    assert np.mean(model.recognize(X[new_shots]) == y[new_shots]) > 0.8
+    assert np.mean(model.recognize(X[y > 30]) == "unknown") > 0.6
+    assert "not a face" not in model.recognize(X).tolist()
+    assert set(model.recognize(noise)) == {"not a face"}
+    assert model.score(X[train], y[train]) == 1
+
+
+def test_the_distances_decide_as_documented():
+    model = Eigenfaces(10, face_threshold=3, person_threshold=1.2).fit(X[train], y[train])
+    Y = model.transform(X)
+    off_space = np.linalg.norm(X - model.inverse_transform(Y), axis=1)
+    gaps = np.linalg.norm(Y[:, None] - Y[train], axis=2)
+    assert_allclose(model.face_distance(X), off_space)
+    assert_allclose(model.person_distance(X), gaps.min(axis=1), atol=1e-12)
+    person = np.where(gaps.min(axis=1) > 1.2, -1, y[train][gaps.argmin(axis=1)])
+    assert_array_equal(model.predict(X), np.where(off_space > 3, -2, person))
+
+
+@pytest.mark.parametrize(
+    ("labels", "refusal"),
+    [(y.astype(str), "not a face"), (y.astype(str).astype(object), "not a face"), (y - 3, -4)],
+)
+def test_refusals_suit_the_type_of_label(labels, refusal):
+    model = Eigenfaces().fit(X[train], labels[train])
+    assert model.predict(np.vstack([X[1], noise[0]])).tolist() == [labels[1], refusal]
+
+
+def test_a_person_cannot_be_called_unknown():
+    with pytest.raises(ValueError, match="Rename"):
+        Eigenfaces().fit(X[:4], ["a", "a", "unknown", "unknown"])
+
+
+@pytest.mark.parametrize("rows", [y == 1, faces.shot == 1, (y <= 2) & (faces.shot == 1)])
+def test_one_person_or_one_shot_each(rows):
+    model = Eigenfaces().fit(X[rows], y[rows])
+    assert model.score(X[rows], y[rows]) == 1
+    assert set(model.predict(noise)) <= {-1, -2}
+
+
+def test_thresholds_ignore_repeated_photographs_and_their_order():
+    once = Eigenfaces(20).fit(X[train], y[train])
+    twice = Eigenfaces(20).fit(np.repeat(X[train], 2, axis=0)[::-1], np.repeat(y[train], 2)[::-1])
+    assert_allclose(twice.person_threshold_, once.person_threshold_)
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(255, 0), (1e-200, 0), (1e200, 0), (1, 1e8)])
+def test_answers_do_not_depend_on_unit_or_offset(unit, offset):
+    Z = unit * X + offset
+    expected = Eigenfaces().fit(X[train], y[train]).predict(X)
+    assert_array_equal(Eigenfaces().fit(Z[train], y[train]).predict(Z), expected)
