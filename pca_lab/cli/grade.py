@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from pca_lab.cli.imports import quick_imports
 from pca_lab.errors import UserError
 
 OutOption = Annotated[
@@ -44,11 +45,12 @@ def grade(
     if not gradebook and (id_column or grade_column or max_grade is not None):
         raise UserError("--id-column, --grade-column and --max-grade need --gradebook.")
 
-    from pca_lab.grading.lms import read_sheet
-    from pca_lab.grading.masters import find_master
-    from pca_lab.grading.options import Options
-    from pca_lab.grading.run import grade_class
-    from pca_lab.grading.summary import summary
+    with quick_imports():
+        from pca_lab.grading.lms import read_sheet
+        from pca_lab.grading.masters import find_master
+        from pca_lab.grading.options import Options
+        from pca_lab.grading.run import grade_class
+        from pca_lab.grading.summary import summary
 
     master = find_master(lesson)
     sheet = None

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option, echo
 
 from pca_lab.cli.grade import NoSandboxOption
+from pca_lab.cli.imports import quick_imports
 
 
 class Lms(StrEnum):
@@ -22,8 +23,9 @@ def sample(
     no_sandbox: NoSandboxOption = False,
 ) -> None:
     """Generate a class in ./sample-class and grade it."""
-    from pca_lab.grading.sample import LABEL, LESSON, SHOWN_STUDENT, grade_sample
-    from pca_lab.grading.summary import summary
+    with quick_imports():
+        from pca_lab.grading.sample import LABEL, LESSON, SHOWN_STUDENT, grade_sample
+        from pca_lab.grading.summary import summary
 
     echo(LABEL)
     run, download, sheet = grade_sample(Path("sample-class"), lms.value, sandbox=not no_sandbox)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pca_lab.grading.handin import Handin
 from pca_lab.grading.lms import Download
+from pca_lab.grading.lms.choice import listed
 from pca_lab.grading.store.folder import Folder, file_digest
 from pca_lab.grading.store.gradebook import Gradebook
 from pca_lab.grading.store.record import Record
@@ -44,9 +45,12 @@ def take_in(
             if records[student].missing:
                 book.forget(records.pop(student))
     if absent:
+        names = listed([records[student].who for student in sorted(absent)])
+        notes.append(f"Not in this download, so their earlier hand-ins still count: {names}.")
+    if others := book.submitted_keys() - {r.key for r in records.values() if not r.missing}:
         notes.append(
-            f"Not in this download, so their earlier hand-ins still count: {len(absent)} of "
-            f"{len(records)} students."
+            "Graded by nbgrader's own commands but never in a download, so left out of the "
+            f"results: {listed(sorted(others))}."
         )
     return [records[student] for student in sorted(records)], notes
 

@@ -24,9 +24,19 @@ def find_moves(results: Iterable[Result]) -> list[Move]:
     moves = []
     for result in results:
         old, new = result.record.reported, reported(result)
-        if old and old != new:
+        if old and old != new and not _only_marked(old, new):
             moves.append(Move(result.record, _standing(old), _standing(new), _why(old, new)))
     return moves
+
+
+def _only_marked(old: Reported, new: Reported) -> bool:
+    """Marking an answer for the first time is no news, and would bury what is."""
+    settled = {name: mark for name, mark in old.marks.items() if mark is not None}
+    return (
+        (old.status, old.penalty) == ("needs_marking", new.penalty)
+        and old.marks.keys() == new.marks.keys()
+        and settled.items() <= new.marks.items()
+    )
 
 
 def _standing(state: Reported) -> str:

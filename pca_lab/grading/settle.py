@@ -65,9 +65,9 @@ def _settle_team(
     written = {q.name for q in questions if not q.automatic}
     shared_comments = {
         name: comment
-        for submission in reversed(submissions)
+        for record, submission in reversed(list(zip(team, submissions, strict=True)))
         for name, comment in book.comments(submission).items()
-        if name in written
+        if name in written and name not in record.outdated
     }
     for place, (record, submission) in enumerate(zip(team, submissions, strict=True)):
         lines = []

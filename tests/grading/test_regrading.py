@@ -50,7 +50,7 @@ def test_a_fixed_test_moves_marks_even_of_students_absent_from_the_download(cour
     ]
     assert "Say more." in course.page("ann")
     course.grade()
-    assert [row["after"] for row in course.rows("moved.csv")] == ["9", "4"]
+    assert [row["after"] for row in course.rows("moved.csv")] == ["4"]
 
 
 def test_questions_come_and_go_and_manual_marks_come_back_with_them(course):

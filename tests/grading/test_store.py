@@ -5,15 +5,17 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from pca_lab.errors import UserError
-from pca_lab.grading.store.folder import Folder
+from pca_lab.grading.store.folder import Folder, write
 from pca_lab.grading.store.gradebook import Gradebook
-from tests.grading.support import NO_SANDBOX, WRONG_SQUARE
+from tests.grading.support import NO_SANDBOX, WRONG_SQUARE, attention
 
 
 class Killed(BaseException):
@@ -116,6 +118,23 @@ def test_what_nbgrader_autograde_leaves_does_not_confuse_a_later_run(course):
         assert (submission.score, submission.needs_manual_grade) == (9, False)
 
 
+@pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's add_submission
+def test_a_submission_that_only_nbgrader_knows_is_reported_and_then_adopted(course):
+    course.hand_in("ann")
+    course.grade()
+    for student in ("bob", "cat"):
+        with course.gradebook() as book:
+            book.add_student(student)
+            book.add_submission("mini", student)
+        write(Folder(course.out, "mini").autograded(student), course.notebook(why="Marked."))
+        course.mark(student, 2)
+    assert "never in a download, so left out of the results: bob" in attention(course.grade())
+    course.hand_in("bob", why="Marked.")
+    course.hand_in("cat", why="Changed since.")
+    course.grade()
+    assert [course.marks()[s] for s in ("bob", "cat")] == [("graded", "9"), ("needs_marking", "7")]
+
+
 def test_a_lost_copy_is_held_not_guessed(course):
     handin = course.hand_in("ann")
     course.grade()
@@ -158,3 +177,19 @@ def test_the_command_works_with_no_environment_activated(course):
     assert (handin.read_bytes(), handin.stat().st_mtime_ns) == before
     with course.gradebook() as book:
         assert book.find_submission("mini", "ann").code_score == 7
+
+
+@pytest.mark.slow
+def test_a_killed_command_frees_the_lock_and_keeps_what_it_finished(course):
+    for number in range(30):
+        slow = f"import time\ntime.sleep(0.2)\n{WRONG_SQUARE}  # {number}"
+        course.hand_in(f"student{number}", square_answer=slow)
+    words = ["grade", "mini", "handins", *NO_SANDBOX]
+    with subprocess.Popen([sys.executable, "-m", "pca_lab", *words], cwd=course.root) as first:
+        while len(list(course.out.glob("autograded/*/mini/mini.ipynb"))) < 3:
+            assert first.poll() is None
+            time.sleep(0.02)
+        first.kill()
+    done = course.command(*words)
+    assert 0 < int(done.stdout.split("Notebooks run: ")[1].split(".")[0]) < 30
+    assert list(course.marks().values()) == [("graded", "2")] * 30

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter
@@ -10,35 +10,36 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from nbgrader import utils
 
+from pca_lab.grading.masters import find_master
 from pca_lab.grading.outputs import attached_pictures, make_inert
 from pca_lab.grading.pages.render import render
 from pca_lab.grading.pages.text import markdown
 from pca_lab.grading.store.assignment import named_cells
 
 _MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*$", re.MULTILINE)
+_REMOTE_SCRIPT = re.compile(r'<script src="https://[^"]*"> *</script>')
+# Mathematics is MathML already. Formgrader's keys work only once MathJax says that it has ended.
+_NO_MATHJAX = """<script>
+MathJax = {Hub: {Startup: {signal: {Interest: listener => setTimeout(listener, 0, "End")}}}}
+</script>"""
 
 
 class MarkingExporter(HTMLExporter):
     """Cleans each notebook as it is shown, whichever program stored it."""
 
-    def __init__(self, masters: Mapping[str, NotebookNode], **settings: Any) -> None:
-        super().__init__(**settings)
-        self._masters = masters
-
     def default_filters(self) -> Iterator[tuple[str, Callable[..., Any]]]:
         yield from super().default_filters()
-        yield "markdown2html", str  # `_cells` has made every Markdown cell into safe HTML
+        yield "markdown2html", lambda html: html  # `_cells` has rendered it already
 
     def from_notebook_node(
         self, nb: NotebookNode, resources: dict | None = None, **settings: Any
-    ) -> tuple[str, dict]:
-        master = self._masters.get((resources or {}).get("assignment_id", ""))
+    ) -> Any:
+        master = find_master((resources or {})["assignment_id"])
         notebook = copy.deepcopy(nb)
         make_inert(notebook)
-        notebook.cells = list(_cells(notebook, master or NotebookNode(cells=[])))
+        notebook.cells = list(_cells(notebook, master.notebook))
         page, resources = super().from_notebook_node(notebook, resources, **settings)
-        # Mathematics is MathML already, so the page needs nothing from MathJax's host.
-        return re.sub(r'<script src="https://[^"]*"> *</script>', "", page), resources
+        return _REMOTE_SCRIPT.sub(_NO_MATHJAX, page), resources
 
 
 def _cells(notebook: NotebookNode, master: NotebookNode) -> Iterator[NotebookNode]:

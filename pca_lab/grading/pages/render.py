@@ -18,9 +18,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(
-        points=points, markdown=text.markdown, diagnosis=text.diagnosis, python=text.python
-    )
+    for function in (points, text.markdown, text.heading, text.diagnosis, text.python):
+        environment.filters[function.__name__] = function
     return environment
 
 

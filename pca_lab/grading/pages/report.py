@@ -1,4 +1,4 @@
-"""The class report. Its plots are bars drawn by the page itself, so it needs no plotting library."""
+"""The class report. Its plots are bars that the page draws itself, which costs no time."""
 
 import statistics
 from collections import Counter
@@ -13,6 +13,7 @@ from pca_lab.grading.results import Result
 
 _BINS = 10
 _MISTAKES_SHOWN = 10
+_UNANSWERED = "not-answered"  # as the checks name it
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Difficulty:
     share: float  # of its points, on average
     full: int
     marked: int
+    unanswered: int
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,25 @@ def _difficulties(lesson: Lesson, counted: Sequence[Result]) -> list[Difficulty]
         if marks and question.points and (question.automatic or len(marks) == len(counted)):
             share = min(1.0, statistics.mean(marks) / question.points)
             full = sum(mark >= question.points for mark in marks)
-            rows.append(Difficulty(question, share, full, len(marks)))
+            unanswered = sum(_is_unanswered(result, index) for result in counted)
+            rows.append(Difficulty(question, share, full, len(marks), unanswered))
     return sorted(rows, key=lambda row: row.share)
 
 
+def _is_unanswered(result: Result, index: int) -> bool:
+    line = result.lines[index]
+    if line.test:
+        return line.test.mistake == _UNANSWERED
+    return line.question.name in result.record.blank
+
+
 def _mistakes(counted: Sequence[Result]) -> list[Mistake]:
-    named = [((t.task_id, t.mistake), t) for r in counted for t in r.record.tasks if t.mistake]
+    named = [
+        ((test.task_id, test.mistake), test)
+        for result in counted
+        for test in result.record.tasks
+        if test.mistake and test.mistake != _UNANSWERED
+    ]
     examples = dict(reversed(named))
     return [
         Mistake(task, name, count, examples[task, name].section, examples[task, name].message)

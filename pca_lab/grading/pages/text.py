@@ -1,6 +1,7 @@
 """Markdown, mathematics and code as HTML that runs no script and asks no host for anything."""
 
 import re
+import textwrap
 from functools import cache, lru_cache
 
 import nh3
@@ -13,12 +14,12 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 _ATTACHMENT = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,200}\)")
-_TAGS = set(
-    "a b blockquote br code del details div em h1 h2 h3 h4 h5 h6 hr i li ol p pre s span strong "
-    "sub summary sup table tbody td th thead tr ul "
+_INDENTED = re.compile(r"((?:^  .*\n?)+)", re.MULTILINE)
+_MATHML = (
     "math mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup mtable "
-    "mtd mtext mtr munder munderover".split()
+    "mtd mtext mtr munder munderover"
 )
+_TAGS = nh3.ALLOWED_TAGS - {"img", "map", "area"} | set(_MATHML.split())
 _ATTRIBUTES = {
     "a": {"href"},
     "ol": {"start"},
@@ -49,11 +50,27 @@ def _parser(trusted: bool) -> MarkdownIt:
 def markdown(text: str, trusted: bool = False) -> Markup:
     """HTML and links in text that is not `trusted` are shown as they were typed."""
     text = _ATTACHMENT.sub("", text)  # the pages show these pictures after the text
-    return Markup(nh3.clean(_parser(trusted).render(text), tags=_TAGS, attributes=_ATTRIBUTES))
+    return _clean(_parser(trusted).render(text))
+
+
+@lru_cache(maxsize=256)
+def heading(text: str) -> Markup:
+    return _clean(_parser(False).renderInline(text))
+
+
+def _clean(html: str) -> Markup:
+    return Markup(nh3.clean(html, tags=_TAGS, attributes=_ATTRIBUTES))
 
 
 def diagnosis(text: str) -> Markup:
-    """A check's message, whose only markup is `code` in backticks."""
+    """A check's message: sentences with `code` in backticks, and indented lines of numbers."""
+    return Markup().join(
+        Markup("<pre>{}</pre>").format(textwrap.dedent(part)) if index % 2 else _sentences(part)
+        for index, part in enumerate(_INDENTED.split(text))
+    )
+
+
+def _sentences(text: str) -> Markup:
     parts = text.split("`")
     if len(parts) % 2 == 0:
         return escape(text)

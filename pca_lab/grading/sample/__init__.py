@@ -75,7 +75,7 @@ def grade_sample(folder: Path, lms: str, *, sandbox: bool) -> tuple[Run, Path, P
     first = grade_class(master, download, out, sheet=sheet, options=options, sandbox=sandbox)
     _mark_written_answers(first)
     second = grade_class(master, download, out, sheet=sheet, options=options, sandbox=sandbox)
-    return replace(second, notebooks_run=first.notebooks_run, moves=[]), download, sheet_path
+    return replace(second, notebooks_run=first.notebooks_run), download, sheet_path
 
 
 def _notebook(master: Master, student: _Student) -> bytes | None:

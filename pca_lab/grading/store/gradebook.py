@@ -79,6 +79,10 @@ class Gradebook:
         letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode()
         return "-".join([*re.findall(r"\w+", letters[:40]), digest(student)[:10]])
 
+    def submitted_keys(self) -> set[str]:
+        query = "SELECT student_id FROM submitted_assignment WHERE assignment_id = ?"
+        return {key for (key,) in self.db.execute(query, (self._assignment,))}
+
     def submission(self, key: str) -> str:
         """The id of the student's submitted notebook, made with its rows if it is new."""
         handed_in = ensure(
@@ -104,7 +108,7 @@ class Gradebook:
             WHERE comment.notebook_id = ? AND manual_comment != '' ORDER BY name""",
             (submission,),
         )
-        return {name: comment for name, comment in rows}
+        return dict(rows.fetchall())
 
     def flagged(self, submission: str) -> bool:
         query = "SELECT flagged FROM submitted_notebook WHERE id = ?"
