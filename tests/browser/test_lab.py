@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 pytestmark = pytest.mark.browser
-NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+NOTEBOOK = ".jp-NotebookPanel:visible"
 
 
 @pytest.fixture
@@ -21,6 +21,10 @@ def lab(page, tmp_path):
     settings.mkdir(parents=True)
     # Render every cell, not only those in view, so that the test can find them.
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    (settings.parent / "apputils-extension").mkdir()
+    (settings.parent / "apputils-extension/notification.jupyterlab-settings").write_text(
+        '{"fetchNews": "false"}'
+    )
     config = {"ServerApp": {"open_browser": False, "ip": "127.0.0.1"}}
     (tmp_path / "config/jupyter_server_config.json").write_text(json.dumps(config))
     folders = {
@@ -55,14 +59,23 @@ def lab(page, tmp_path):
 
 
 def open_link(lab, text):
+    """Open a notebook from the contents page, and run its first code cell."""
     lab.locator(NOTEBOOK).get_by_role("link", name=re.compile(text)).click()
     lab.locator(NOTEBOOK).get_by_role("heading", name=re.compile(text)).wait_for()
-    lab.locator(f"{NOTEBOOK} .jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    # JupyterLab drops a cell that is run while its kernel starts, so repeat until one runs.
+    ready = lab.locator(f"{NOTEBOOK} .jp-CodeCell").first
+    ready.locator(".cm-content").click()
+    for _ in range(120):
+        lab.keyboard.press("Control+Enter")
+        lab.wait_for_timeout(500)
+        if re.search(r"[*\d]", ready.locator(".jp-InputPrompt").inner_text()):
+            return
+    pytest.fail("The kernel did not start.")
 
 
 def run_all(lab):
     lab.get_by_role("menuitem", name="Run", exact=True).click()
-    lab.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    lab.locator(".lm-Menu [data-command='runmenu:run-all']").click()
 
 
 def test_a_lecture_runs_and_its_slider_redraws(lab):
@@ -89,8 +102,6 @@ def test_audio_has_a_player_that_loads(lab):
 def test_a_wrong_answer_and_then_a_right_one(lab):
     open_link(lab, "^Exercise 03 ")
     cells = lab.locator(f"{NOTEBOOK} .jp-CodeCell")
-    cells.first.locator(".cm-content").click()
-    lab.keyboard.press("Shift+Enter")
     answer = cells.filter(has_text="def center").locator(".cm-content")
     for code, message in [
         ("X - X.mean()", "You subtracted one mean for the whole table"),

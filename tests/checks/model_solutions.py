@@ -16,7 +16,11 @@ TASKS = {task.name: task for task in all_tasks()}
 
 def _code_cells(path):
     cells = nbformat.read(path, as_version=4).cells
-    return {c.metadata.nbgrader.grade_id: c for c in cells if c.cell_type == "code"}
+    return {
+        c.metadata.nbgrader.grade_id: c
+        for c in cells
+        if c.cell_type == "code" and "nbgrader" in c.metadata
+    }
 
 
 CELLS = {path.stem: _code_cells(path) for path in sorted(SOLUTIONS.glob("*/*.ipynb"))}
