@@ -38,7 +38,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _training_data(self, X: Any, min_samples: int = 2) -> Array:
         """X as a finite float64 matrix, which may be the caller's own: never write to it."""
-        vars(self).pop("_n_features_out", None)  # A fit that fails leaves no half-old model.
+        self.__dict__.pop("_n_features_out", None)  # A fit that fails leaves no half-old model.
         return self._matrix(X, reset=True, min_samples=min_samples)
 
     def _new_data(self, X: Any) -> Array:

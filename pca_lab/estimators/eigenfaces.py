@@ -141,7 +141,7 @@ def _threshold(name: str, given: float | str, automatic: float) -> float:
     return float(automatic) if given == "auto" else check_number(f'{name}, unless "auto",', given)
 
 
-def _refusal_labels(people: Array) -> tuple[str, str] | tuple[int, int]:
+def _refusal_labels(people: Array) -> tuple[str | int, str | int]:
     if people.dtype.kind in "iufb":
         lowest = min(int(people[0]), 0)
         return lowest - 1, lowest - 2

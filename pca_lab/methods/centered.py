@@ -17,20 +17,21 @@ class Centered:
     """
 
     def __init__(self, X: Array, mean: Array | None = None) -> None:
-        self.X, self.mean = X, mean
+        self.X, self.has_mean = X, mean is not None
+        self.mean = np.zeros(X.shape[1]) if mean is None else mean
         self.far = mean is not None and _far_from_origin(X, mean)
         self.wide = X.shape[0] < X.shape[1]
 
     def project(self, A: Array) -> Array:
         """Xc Aᵀ, the coordinates of the samples on the rows of A."""
-        if self.mean is None:
+        if not self.has_mean:
             return self.X @ A.T
         if not self.far:
             Yt = A @ self.X.T
             Yt -= (A @ self.mean)[:, None]
             return Yt.T
         Y = np.empty((len(self.X), len(A)), order="F")
-        for rows, block in self._blocks():
+        for rows, block in self.blocks():
             Y[rows] = block @ A.T
         return Y
 
@@ -38,7 +39,7 @@ class Centered:
         """U Xc, the sums of samples that the rows of U weigh."""
         if self.far:
             return U @ (self.X - self.mean)
-        if self.mean is not None:  # Centring the weights centres the samples.
+        if self.has_mean:  # Centring the weights centres the samples.
             U = U - U.mean(axis=1, keepdims=True)
         return U @ self.X
 
@@ -48,21 +49,22 @@ class Centered:
         if self.wide:
             Z = X - mean if self.far else X
             G = Z @ Z.T
-            if mean is not None:  # Centring both the rows and the columns of G centres X.
+            if self.has_mean:  # Centring both the rows and the columns of G centres X.
                 G -= G.mean(axis=0)
                 G -= G.mean(axis=1, keepdims=True)
             return G
         if self.far:
             G = np.zeros((X.shape[1], X.shape[1]))
-            for _, block in self._blocks():
+            for _, block in self.blocks():
                 G += block.T @ block
             return G
         G = X.T @ X
-        if mean is not None:
+        if self.has_mean:
             G -= np.outer(len(X) * mean, mean)
         return G
 
-    def _blocks(self) -> Iterator[tuple[slice, Array]]:
+    def blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Xc itself, a few rows at a time."""
         n, d = self.X.shape
         return ((rows, self.X[rows] - self.mean) for rows in row_blocks(n, d, max(2**16, 256 * d)))
 
@@ -71,7 +73,7 @@ def centered(X: Array) -> Centered:
     """X about its own mean."""
     data = Centered(X, np.ones(len(X)) @ X / len(X))
     if data.far:  # A large offset spoils the sum, so add the mean of what is left over.
-        data.mean = data.mean + sum(block.sum(axis=0) for _, block in data._blocks()) / len(X)
+        data.mean = data.mean + sum(block.sum(axis=0) for _, block in data.blocks()) / len(X)
     return data
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import eigh, norm
+from scipy.linalg import norm
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from pca_lab.arrays import Array
@@ -20,7 +20,7 @@ def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]
     if suits_lanczos(n, p):
         values, vectors = _lanczos_eigenpairs(S, p)
     else:
-        values, vectors = _dense_eigenpairs(S, p)
+        values, vectors = np.linalg.eigh(S if isinstance(S, np.ndarray) else S @ np.eye(n))
     order = np.argsort(-values, kind="stable")[:p]
     return values[order], fix_signs(vectors.T[order])
 
@@ -57,25 +57,16 @@ def _lanczos_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array
     return (values - lift) * size, V
 
 
-def _dense_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
-    """At least the p leading pairs, from LAPACK, with the vectors as columns."""
-    n = S.shape[0]
-    dense = S if isinstance(S, np.ndarray) else S @ np.eye(n)
-    if n > 64 and p < n / 5:
-        values, vectors = eigh(dense, subset_by_index=(n - p, n - 1), check_finite=False)
-        if len(values) == p:  # A subset can come back short when it cuts through a tie.
-            return values, vectors
-    return np.linalg.eigh(dense)
-
-
 def signs(A: Array) -> Array:
     """For each row of A, the sign that makes its entry of largest magnitude positive.
 
     Of entries that tie but for rounding, as in (1, -1), the first one decides.
     """
-    size = np.abs(A)
-    first = np.argmax(size >= (1 - 1e-8) * size.max(axis=1, keepdims=True), axis=1)
-    return np.where(A[np.arange(len(A)), first] < 0, -1.0, 1.0)
+    high, low = A.max(axis=1), -A.min(axis=1)
+    positive = high >= low
+    for i in np.flatnonzero(np.abs(high - low) < 1e-8 * high):
+        positive[i] = A[i, np.argmax(np.abs(A[i]) > (1 - 2e-8) * high[i])] > 0
+    return np.where(positive, 1.0, -1.0)
 
 
 def fix_signs(A: Array) -> Array:

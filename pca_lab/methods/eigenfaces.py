@@ -40,8 +40,8 @@ def choose_thresholds(X: Array, people: Array, p: int) -> tuple[float, float]:
     data, people = centered(X if len(distinct) == len(X) else X[distinct]), people[distinct]
     A, _, _, Y = decompose(data, min(data.X.shape))
     X = data.project(A) if Y is None else Y  # At most n coordinates, which keep every distance.
-    shots = np.lexsort((np.hypot.reduce(X, axis=1), people)).argsort()  # whatever the row order
-    off_space, strangers, regulars = [], [], []
+    shots = np.lexsort((np.abs(X[:, 0]), people)).argsort()  # whatever the row order
+    off_space, strangers, regulars = list[float](), list[float](), list[float]()
     for folds in (people % FOLDS, shots % FOLDS):
         for held, distances, gaps, match in _trials(X, folds, p):
             known = np.isin(people[held], people[~held])

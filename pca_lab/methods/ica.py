@@ -36,7 +36,7 @@ CONTRASTS = {"logcosh": logcosh, "exp": exp, "cube": cube}
 def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
     """w ← E[g(w·z) z] - E[g′(w·z)] w for every row w, summed a block of samples at a time."""
     new, rounded = np.zeros_like(W), W.astype(Z.dtype)
-    for rows in row_blocks(*Z.shape, max(2**15, 512 * len(W))):
+    for rows in row_blocks(len(Z), len(W), max(2**15, 512 * len(W))):
         g, slopes = contrast(rounded @ Z[rows].T)
         new += g @ Z[rows] - slopes[:, None] * W
     return new / len(Z)

@@ -62,16 +62,40 @@ def _through_gram(data: Centered, G: Array, total: float, p: int) -> SVD | None:
     rank = np.count_nonzero(squares > RESOLVED * squares[0])
     s = np.zeros(p)
     s[:rank] = np.sqrt(squares[:rank])
-    if rank < p:  # Fine if X has nothing at all along the other vectors, but only X can tell.
-        rest = data.combine(V[rank:]) if data.wide else data.project(V[rank:])
-        if np.linalg.norm(rest) > _rounding(data, s[0]) * np.sqrt(p - rank):
-            return None
+    # The other values are rightly 0 if X has nothing along their vectors, but only X can tell.
+    nothing = _rounding(data, s[0]) * np.sqrt(p - rank)
     if not data.wide:
-        return SVD(V, s, np.sqrt(total))
-    A = _complete(data.combine(V[:rank] / s[:rank, None]), p)
+        if rank == p or np.linalg.norm(data.project(V[rank:])) <= nothing:
+            return SVD(V, s, np.sqrt(total))
+        return None if issparse(data.X) else _second_pass(data, G, p)
+    A = data.combine(V[:rank] / s[:rank, None])
+    if rank < p:
+        rest = data.combine(V[rank:])
+        if np.linalg.norm(rest - rest @ A.T @ A) > nothing:
+            return None
+        A = _complete(A, p)
     flip = signs(A)
     A *= flip[:, None]
     return SVD(A, s, np.sqrt(total), V.T * (s * flip))
+
+
+def _second_pass(data: Centered, G: Array, p: int) -> SVD | None:
+    """The SVD of tall data whose small components were blurred in G, or None if they still are.
+
+    Rough axes V are enough to part the small components from the large. Each column of Y = X Vᵀ
+    is then squared at its own size, and R in YᵀY = RᵀR has the singular values of X.
+    """
+    V, H = np.linalg.eigh(G).eigenvectors.T[::-1].copy(), np.zeros_like(G)
+    for _, block in data.blocks():
+        Y = block @ V.T
+        H += Y.T @ Y
+    lengths = np.sqrt(H.diagonal())
+    if lengths.min() <= _rounding(data, lengths[0]):
+        return None
+    if np.linalg.eigvalsh(H / lengths / lengths[:, None])[0] < 1e-4:
+        return None
+    _, s, turn = np.linalg.svd(np.linalg.cholesky(H).T)
+    return SVD(fix_signs(turn[:p] @ V), s[:p], float(norm(s)))
 
 
 def _directly(data: Centered, p: int) -> SVD:
@@ -81,7 +105,7 @@ def _directly(data: Centered, p: int) -> SVD:
         return SVD(np.eye(p, d), np.zeros(p), 0.0)
     require_memory(n, d, "An SVD with singular values this far apart", copies=3)
     X = data.X.toarray() if hasattr(data.X, "toarray") else data.X
-    X = X if data.mean is None else center(X)[0]
+    X = center(X)[0] if data.has_mean else X
     if data.wide:
         axes, s, _ = np.linalg.svd(X.T, full_matrices=False)
         A = axes.T
@@ -110,8 +134,6 @@ def _gram(data: Centered, p: int) -> tuple[Array, float]:
 
 def _complete(A: Array, p: int) -> Array:
     """The orthonormal rows of A, then as many more as make p."""
-    if len(A) == p:
-        return A
     extra = np.random.default_rng(0).standard_normal((p - len(A), A.shape[1]))
     extra -= extra @ A.T @ A
     return np.vstack([A, np.linalg.qr(extra.T).Q.T])

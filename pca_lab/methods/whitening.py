@@ -1,9 +1,12 @@
 """Whitening: a linear map after which the data have the identity as their covariance."""
 
+from typing import Any
+
 import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.scaling import EPS
 from pca_lab.methods.svd import SVD, decompose
 
 
@@ -41,8 +44,7 @@ def whitenable(data: Centered, found: SVD, precision: float) -> int:
     unit = deviations[0] or 1.0
     weights = found.A**2
     sizes = np.sqrt((deviations / unit) ** 2 @ weights) * unit  # of the numbers in each column
-    if data.mean is not None:
-        sizes += np.abs(data.mean)
+    sizes += np.abs(data.mean)
     unit = sizes.max() or 1.0
     noise = precision * (1 + np.sqrt(d / n)) * unit * np.sqrt(weights @ (sizes / unit) ** 2)
     return int(np.cumprod(deviations > noise).sum())
@@ -59,8 +61,8 @@ def require_rank(rank: int, p: int) -> None:
         )
 
 
-def precision_of(X: Array) -> float:
+def precision_of(X: Any) -> float:
     """The relative rounding error of the coarsest floating-point type in an array or table."""
     dtypes = X.dtypes if hasattr(X, "columns") else [getattr(X, "dtype", None)]
-    coarse = [t for t in dtypes if isinstance(t, np.dtype) and t.kind == "f"]
-    return max(float(np.finfo(t).eps) for t in [np.float64, *coarse])
+    floats = {t for t in dtypes if isinstance(t, np.dtype) and t.kind == "f"}
+    return max([EPS, *(float(np.finfo(t).eps) for t in floats)])

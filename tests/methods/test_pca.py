@@ -51,10 +51,11 @@ def test_a_large_offset_changes_nothing():
 
 
 @pytest.mark.parametrize(("n", "d"), [(100, 6), (7, 50)])
-def test_tiny_components_keep_their_digits(n, d):
-    X = cloud(n, d, smallest=1e-10)
+@pytest.mark.parametrize("smallest", [1e-4, 1e-6, 1e-10])
+def test_tiny_components_keep_their_digits(n, d, smallest):
+    X = cloud(n, d, smallest)
     expected = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[:6]
-    assert_allclose(PCA(6).fit(X).singular_values_, expected, rtol=1e-5)
+    assert_allclose(PCA(6).fit(X).singular_values_, expected, rtol=1e-15 / smallest + 1e-8)
 
 
 def test_whitening_nearly_equal_columns():
@@ -81,6 +82,12 @@ def test_axes_beyond_the_rank_are_still_orthonormal(n, d):
     assert_allclose(model.inverse_transform(model.transform(X)), X, atol=1e-12)
 
 
+def test_all_components_of_faces_need_no_direct_svd(monkeypatch):
+    monkeypatch.delattr("pca_lab.methods.svd._directly")
+    X = datasets.faces().X[np.r_[:200, 0]]
+    assert np.count_nonzero(PCA().fit(X).explained_variance_) == 199
+
+
 def test_a_fraction_takes_the_fewest_components_that_reach_it():
     X = np.array([[2, 2], [-2, -2], [1, -1], [-1, 1]])
     assert [PCA(share).fit(X).n_components_ for share in (0.79, 0.8, 0.81)] == [1, 1, 2]
@@ -89,10 +96,11 @@ def test_a_fraction_takes_the_fewest_components_that_reach_it():
 
 
 @pytest.mark.parametrize("offset", [0, 1e6])
-def test_tall_data_are_not_copied(offset):
-    X = np.random.default_rng(0).standard_normal((40000, 20)) + offset
+@pytest.mark.parametrize("smallest", [1, 1e-6])
+def test_tall_data_are_not_copied(offset, smallest):
+    X = cloud(40000, 20, smallest) + offset
     tracemalloc.start()
-    PCA(2).fit(X)
+    PCA().fit(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 3
