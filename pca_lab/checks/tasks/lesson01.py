@@ -1,0 +1,362 @@
+"""Tasks of 01_curse."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, small_table
+from pca_lab.checks.task import Mistake, Task
+
+DISTANCE = "Measuring distance"
+
+MANHATTAN = (
+    "That adds up the sizes of the differences, which is the distance along a grid of "
+    "streets. For the straight line, square them, add, and take the root."
+)
+MISSING_ROOT = "That is the squared distance. One step is left: the square root."
+SUM_FIRST = (
+    "The differences were added before they were squared, so positive and negative ones "
+    "cancel. Square each one first."
+)
+LENGTHS = (
+    "That compares the two points' distances from the origin. Subtract the points first, and "
+    "then measure the length."
+)
+
+
+def _grids(rng: Generator) -> list[tuple[int, int]]:
+    steps, features = rng.integers([5, 2, 7], [10, 4, 13]), rng.integers([2, 7, 4], [5, 20, 7])
+    return [(int(b), int(d)) for b, d in zip(steps, features, strict=True)]
+
+
+def _shells(rng: Generator) -> list[tuple[int, float]]:
+    ranges = [(2, 4, 0.1, 0.4), (5, 20, 0.02, 0.1), (80, 200, 0.003, 0.01), (1, 2, 0.6, 0.9)]
+    return [
+        (int(rng.integers(a, b)), round(rng.uniform(low, high), 4)) for a, b, low, high in ranges
+    ]
+
+
+def _distances(X: Array, q: Array) -> Array:
+    return np.linalg.norm(X - q, axis=-1)
+
+
+def _tables_and_point(rng: Generator) -> list[tuple[Array, Array]]:
+    tables = [small_table(rng, 3, 2), cloud(rng, 30, 5), cloud(rng, 4, 9)]
+    # The second decimal keeps the point off the rows of the small table.
+    return [(X, direction(rng, X.shape[1]) + 0.05) for X in tables]
+
+
+def _two_tables(rng: Generator) -> list[tuple[Array, Array]]:
+    same = cloud(rng, 30, 7)
+    return [
+        (small_table(rng, 3, 2), small_table(rng, 4, 2)),
+        (cloud(rng, 20, 5), cloud(rng, 8, 5)),
+        (cloud(rng, 6, 3), cloud(rng, 6, 3)),
+        (same, same.copy()),
+    ]
+
+
+def _contrast(distances: Array) -> float:
+    return float(np.ptp(distances) / distances.min())
+
+
+def _distance_tables(rng: Generator) -> list[tuple[Array]]:
+    # Gaps that double leave no ties, and neighbours that are not always mutual.
+    line = rng.permutation(np.array([0.0, 1, 3, 7]))[:, None] * rng.integers(2, 9)
+    return [
+        (_distances(X[:, None], X),)
+        for X in (line, cloud(rng, 12, 3) / 20, 1e4 * cloud(rng, 25, 6))
+    ]
+
+
+def _images(rng: Generator) -> list[tuple[Array, int]]:
+    small = rng.integers(0, 10, (4, 6)).astype(float)
+    return [(small, 2), (rng.random((12, 6)), 3), (rng.random((8, 8)), 4), (rng.random((2, 3)), 1)]
+
+
+def _blocks(image: Array, size: int) -> Array:
+    """The pixels of block (i, j), along the last axis."""
+    windows = np.lib.stride_tricks.sliding_window_view(image, (size, size))[::size, ::size]
+    return windows.reshape(*windows.shape[:2], -1)
+
+
+TASKS = (
+    Task(
+        name="distance_by_hand",
+        section=DISTANCE,
+        claim="It should be the root of the sum of the four squared differences.",
+        solve=lambda: 7,
+        mistakes=[
+            Mistake("manhattan", MANHATTAN, like=lambda: 13),
+            Mistake("missing-root", MISSING_ROOT, like=lambda: 49),
+            Mistake("sum-before-square", SUM_FIRST, like=lambda: 5),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="grid_cells",
+        section="First surprise: space is empty",
+        claim="Each of the d features should multiply the number of cells by b.",
+        solve=lambda b, d: b**d,
+        draw=_grids,
+        mistakes=[
+            Mistake(
+                "product-for-power",
+                "That grows linearly with d. Each new feature cuts every cell that there is "
+                "into b, so it multiplies the count.",
+                like=lambda b, d: b * d,
+            ),
+            Mistake(
+                "swapped-power",
+                "That is d to the power b, a polynomial in d. Which of the two counts the "
+                "multiplications?",
+                like=lambda b, d: d**b,
+            ),
+            Mistake(
+                "caret-for-power",
+                "In Python, `^` compares the bits of two whole numbers. A power is written "
+                "with `**`.",
+                like=lambda b, d: b ^ d,
+            ),
+        ],
+    ),
+    Task(
+        name="shell_fraction",
+        section="Second surprise: an orange is all peel",
+        claim="It should be the share of the volume that is left when the inner ball is taken out.",
+        solve=lambda d, eps: 1 - (1 - eps) ** d,
+        draw=_shells,
+        mistakes=[
+            Mistake(
+                "complement",
+                "That is the share of the flesh. The shell is the rest.",
+                like=lambda d, eps: (1 - eps) ** d,
+            ),
+            Mistake(
+                "thickness-for-radius",
+                "`eps` is the thickness of the shell, and you used it as a radius. What is "
+                "the radius of the ball inside the shell?",
+                like=lambda d, eps: 1 - eps**d,
+            ),
+            Mistake(
+                "thickness-for-radius",
+                "That is the share of a tiny ball of radius `eps`. The shell is not a ball, "
+                "so find the ball inside it first.",
+                like=lambda d, eps: eps**d,
+            ),
+            Mistake(
+                "product-for-power",
+                "That holds only roughly, for a very thin shell, and can pass 1. A volume "
+                "scales by the radius to the power d.",
+                like=lambda d, eps: d * eps,
+            ),
+            Mistake(
+                "fixed-dimension",
+                "That is right in three dimensions only. The power should follow `d`.",
+                like=lambda d, eps: 1 - (1 - eps) ** 3,
+            ),
+        ],
+    ),
+    Task(
+        name="distances_to",
+        section=DISTANCE,
+        claim="Entry i should be the root of the summed squared differences between row i and `q`.",
+        solve=_distances,
+        draw=_tables_and_point,
+        mistakes=[
+            Mistake(
+                "wrong-axis",
+                "There is one number for each feature, and we want one for each sample. The "
+                "axis that you name is the one that disappears.",
+                like=lambda X, q: np.linalg.norm(X - q, axis=0),
+            ),
+            Mistake(
+                "missing-axis",
+                "The whole table was added up into one number. Give the sum (or the norm) an "
+                "`axis`, so that each row keeps its own.",
+                like=lambda X, q: np.linalg.norm(X - q),
+            ),
+            Mistake("manhattan", MANHATTAN, like=lambda X, q: np.abs(X - q).sum(axis=1)),
+            Mistake("sum-before-square", SUM_FIRST, like=lambda X, q: np.abs((X - q).sum(axis=1))),
+            Mistake(
+                "difference-of-lengths",
+                LENGTHS,
+                like=lambda X, q: np.abs(np.linalg.norm(X, axis=1) - np.linalg.norm(q)),
+            ),
+            Mistake(
+                "mean-for-sum",
+                "The squares were averaged. Pythagoras adds them.",
+                like=lambda X, q: _distances(X, q) / np.sqrt(len(q)),
+            ),
+        ],
+    ),
+    Task(
+        name="pairwise_distances",
+        section=DISTANCE,
+        claim="Entry (i, j) should be the Euclidean distance from row i of `X` to row j of `Y`.",
+        solve=lambda X, Y: _distances(X[:, None], Y),
+        draw=_two_tables,
+        mistakes=[
+            Mistake(
+                "row-by-row",
+                "Subtracting the two tables pairs row i with row i only. You need every row "
+                "of `X` with every row of `Y`: use a loop, or an extra axis.",
+                like=_distances,
+            ),
+            Mistake(
+                "ignores-argument",
+                "Those are the distances among the rows of `X`. The columns of the result "
+                "should stand for the rows of `Y`.",
+                like=lambda X, Y: _distances(X[:, None], X),
+            ),
+            Mistake(
+                "wrong-axis",
+                "The differences have three axes, (n, m, d), and you added along one that "
+                "counts samples. The features are on the last.",
+                like=lambda X, Y: np.linalg.norm(X[:, None] - Y, axis=1),
+            ),
+            Mistake("manhattan", MANHATTAN, like=lambda X, Y: np.abs(X[:, None] - Y).sum(axis=2)),
+            Mistake(
+                "whole-numbers",
+                "The decimals were cut off. An array that was made to hold whole numbers does "
+                "that to whatever you store in it.",
+                like=lambda X, Y: _distances(X[:, None], Y).astype(int),
+            ),
+        ],
+    ),
+    Task(
+        name="relative_contrast",
+        section="Third surprise: everyone is equally far away",
+        claim=(
+            "It should be the gap between the largest and smallest distances from `q`, divided "
+            "by the smallest."
+        ),
+        solve=lambda X, q: _contrast(_distances(X, q)),
+        draw=_tables_and_point,
+        mistakes=[
+            Mistake(
+                "plain-ratio",
+                "That is farthest / nearest, which falls to 1. The contrast divides the gap "
+                "between them by the nearest.",
+                like=lambda X, q: _contrast(_distances(X, q)) + 1,
+            ),
+            Mistake(
+                "wrong-denominator",
+                "You divided by the farthest distance. Divide by the nearest.",
+                like=lambda X, q: np.ptp(_distances(X, q)) / _distances(X, q).max(),
+            ),
+            Mistake(
+                "missing-brackets",
+                "Division comes before subtraction, so that is the farthest distance minus 1. "
+                "Put brackets around the gap.",
+                like=lambda X, q: _distances(X, q).max() - 1,
+            ),
+            Mistake(
+                "missing-root",
+                "That is the contrast of the squared distances. Take their roots first.",
+                like=lambda X, q: _contrast(_distances(X, q) ** 2),
+            ),
+            Mistake(
+                "ignores-argument",
+                "Those distances are from the origin. Measure them from `q`.",
+                like=lambda X, q: _contrast(_distances(X, 0 * q)),
+            ),
+            Mistake(
+                "wrong-axis",
+                "The squares were added down the columns. There should be one distance for "
+                "each row.",
+                like=lambda X, q: _contrast(np.linalg.norm(X - q, axis=0)),
+            ),
+        ],
+    ),
+    Task(
+        name="nearest_other",
+        section="Why there is hope",
+        claim=(
+            "Entry i should be the column of the smallest distance in row i, leaving out "
+            "column i. Distances can be of any size."
+        ),
+        solve=lambda D: np.argsort(D)[:, 1],
+        draw=_distance_tables,
+        mistakes=[
+            Mistake(
+                "own-neighbour",
+                "Every sample has found itself, at distance 0. Skip the diagonal, or make it "
+                "infinite.",
+                like=lambda D: np.arange(len(D)),
+            ),
+            Mistake(
+                "own-neighbour",
+                "Some samples still find themselves. A number that hides the diagonal must be "
+                "larger than any distance could be, as `np.inf` is.",
+                when=lambda out, D: (out == np.arange(len(D))).any(),
+            ),
+            Mistake(
+                "values-for-indices",
+                "Those are the distances to the nearest neighbours. Say where they are: the "
+                "functions that do so begin with `arg`.",
+                like=lambda D: np.sort(D)[:, 1],
+            ),
+            Mistake(
+                "farthest",
+                "Those are the farthest samples. Look for the smallest distance.",
+                like=lambda D: D.argmax(axis=1),
+            ),
+            Mistake(
+                "shifted-indices",
+                "Removing a sample's own entry moves the later ones down by one place, so "
+                "their indices are 1 too small.",
+                like=lambda D: np.argsort(D)[:, 1] - (np.argsort(D)[:, 1] > np.arange(len(D))),
+            ),
+            Mistake(
+                "rows-for-columns",
+                "That is one sample's whole ranking. You want one place from every sample's "
+                "ranking: a column, if each row was sorted.",
+                like=lambda D: np.argsort(D)[1],
+            ),
+        ],
+    ),
+    Task(
+        name="block_means",
+        section="Reducing the dimension",
+        claim=(
+            "Entry (i, j) should be the mean of the block whose top left pixel is in row i × "
+            "size and column j × size."
+        ),
+        solve=lambda image, size: _blocks(image, size).mean(axis=2),
+        draw=_images,
+        mistakes=[
+            Mistake(
+                "sum-for-mean",
+                "Each block was added up. Average it instead.",
+                like=lambda image, size: _blocks(image, size).sum(axis=2),
+            ),
+            Mistake(
+                "wrong-denominator",
+                "You divided each sum by `size`. How many pixels does a block hold?",
+                like=lambda image, size: _blocks(image, size).sum(axis=2) / size,
+            ),
+            Mistake(
+                "one-pixel",
+                "That keeps one pixel of each block and ignores the rest. Average them all.",
+                like=lambda image, size: image[::size, ::size],
+            ),
+            Mistake(
+                "runs-for-blocks",
+                "`reshape` reads along the rows, so you averaged runs of pixels and not "
+                "square blocks. Split the height and the width separately, or use loops.",
+                like=lambda image, size: image.reshape(len(image) // size, -1, size**2).mean(
+                    axis=2
+                ),
+            ),
+            Mistake(
+                "overlapping-blocks",
+                "Your blocks start one pixel apart, so they overlap. Each should start `size` "
+                "pixels after the last.",
+                like=lambda image, size: np.lib.stride_tricks.sliding_window_view(
+                    image, (size, size)
+                )[: len(image) // size, : image.shape[1] // size].mean(axis=(2, 3)),
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,164 @@
+"""Model-written right and wrong answers for 01_curse."""
+
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import gamma
+
+from tests.checks.samples import equivalent, right, wrong
+
+right("distance_by_hand")(lambda: math.dist((1, 5, 2, 0), (3, 1, 7, 2)))
+wrong("distance_by_hand", "manhattan")(lambda: 2 + 4 + 5 + 2)
+wrong("distance_by_hand", "missing-root")(lambda: 4 + 16 + 25 + 4)
+wrong("distance_by_hand", "sum-before-square")(lambda: abs(-2 + 4 - 5 - 2))
+wrong("distance_by_hand", "unrecognised")(lambda: math.sqrt(45))
+
+right("grid_cells")(lambda b, d: math.prod([b] * d))
+right("grid_cells")(lambda b, d: np.power(float(b), d))
+right("grid_cells")(lambda b, d: round(math.exp(d * math.log(b))))
+wrong("grid_cells", "product-for-power")(lambda b, d: sum([b] * d))
+wrong("grid_cells", "swapped-power")(lambda b, d: pow(d, b))
+wrong("grid_cells", "caret-for-power")(lambda b, d: b ^ d)
+wrong("grid_cells", "ignores-input")(lambda b, d: 5**3)
+wrong("grid_cells", "returned-none")(lambda b, d: print(b**d))
+
+
+@right("shell_fraction")
+def peel_one_dimension_at_a_time(d, eps):
+    peel = 0
+    for _ in range(d):
+        peel += (1 - peel) * eps
+    return peel
+
+
+@right("shell_fraction")
+def from_the_volumes(d, eps):
+    ball = np.pi ** (d / 2) / gamma(d / 2 + 1)
+    return (ball - ball * (1 - eps) ** d) / ball
+
+
+right("shell_fraction")(lambda d, eps: -np.expm1(d * np.log1p(-eps)))
+right("shell_fraction")(lambda d, eps: 1 - math.pow(1 - eps, d))
+wrong("shell_fraction", "complement")(lambda d, eps: pow(1 - eps, d))
+wrong("shell_fraction", "thickness-for-radius")(lambda d, eps: 1 - pow(eps, d))
+wrong("shell_fraction", "thickness-for-radius")(lambda d, eps: (1 - (1 - eps)) ** d)
+wrong("shell_fraction", "product-for-power")(lambda d, eps: eps * d)
+wrong("shell_fraction", "fixed-dimension")(lambda d, eps: 3 * eps - 3 * eps**2 + eps**3)
+wrong("shell_fraction", "percentage")(lambda d, eps: 100 - 100 * (1 - eps) ** d)
+
+right("distances_to")(lambda X, q: [math.dist(x, q) for x in X])
+right("distances_to")(lambda X, q: np.linalg.norm(q - X, axis=1))
+right("distances_to")(lambda X, q: np.sqrt((X * X).sum(1) - 2 * X @ q + q @ q))
+wrong("distances_to", "wrong-axis")(lambda X, q: np.sqrt(sum((X - q) ** 2)))
+wrong("distances_to", "missing-axis")(lambda X, q: np.sqrt(np.sum((X - q) ** 2)))
+wrong("distances_to", "missing-root")(lambda X, q: np.sum((X - q) ** 2, 1))
+wrong("distances_to", "manhattan")(lambda X, q: np.sqrt((X - q) ** 2).sum(1))
+wrong("distances_to", "sum-before-square")(lambda X, q: np.sqrt((X - q).sum(1) ** 2))
+wrong("distances_to", "mean-for-sum")(lambda X, q: np.sqrt(np.mean((X - q) ** 2, 1)))
+wrong("distances_to", "extra-axis")(lambda X, q: cdist(X, [q]))
+wrong("distances_to", "difference-of-lengths")(
+    lambda X, q: [abs(math.hypot(*x) - math.hypot(*q)) for x in X]
+)
+
+
+def fill_table(X, Y, dtype=float):
+    D = np.zeros((len(X), len(Y)), dtype)
+    for i, j in np.ndindex(D.shape):
+        D[i, j] = np.linalg.norm(X[i] - Y[j])
+    return D
+
+
+def expanded_squares(X, Y):
+    return (X**2).sum(1)[:, None] + (Y**2).sum(1) - 2 * X @ Y.T
+
+
+pairs = "pairwise_distances"
+right(pairs)(fill_table)
+right(pairs)(lambda X, Y: cdist(X, Y))
+right(pairs)(lambda X, Y: np.sqrt(((X[:, None, :] - Y[None]) ** 2).sum(-1)))
+right(pairs)(lambda X, Y: np.sqrt(np.maximum(expanded_squares(X, Y), 0)))
+wrong(pairs, "missing-root")(lambda X, Y: cdist(X, Y, "sqeuclidean"))
+wrong(pairs, "not-finite")(lambda X, Y: np.sqrt(expanded_squares(X, Y)))
+wrong(pairs, "transposed")(lambda X, Y: [np.linalg.norm(X - y, axis=1) for y in Y])
+wrong(pairs, "row-by-row")(lambda X, Y: np.sqrt(((X - Y) ** 2).sum(axis=1)))
+wrong(pairs, "ignores-argument")(lambda X, Y: fill_table(X, X))
+wrong(pairs, "wrong-axis")(lambda X, Y: np.sqrt(((X[:, None] - Y) ** 2).sum(axis=1)))
+wrong(pairs, "manhattan")(lambda X, Y: cdist(X, Y, "cityblock"))
+wrong(pairs, "whole-numbers")(lambda X, Y: fill_table(X, Y, int))
+
+
+def from_extremes(formula, metric="euclidean"):
+    def answer(X, q):
+        distances = sorted(cdist([q], X, metric)[0])
+        return formula(distances[0], distances[-1])
+
+    return answer
+
+
+def gap(distances):
+    return (max(distances) - min(distances)) / min(distances)
+
+
+contrast = "relative_contrast"
+right(contrast)(from_extremes(lambda near, far: far / near - 1))
+right(contrast)(from_extremes(lambda near, far: (far - near) / (near + 1e-9)))
+right(contrast)(lambda X, q: gap([np.linalg.norm(x - q) for x in X]))
+wrong(contrast, "plain-ratio")(from_extremes(lambda near, far: far / near))
+wrong(contrast, "wrong-denominator")(from_extremes(lambda near, far: 1 - near / far))
+wrong(contrast, "missing-brackets")(from_extremes(lambda near, far: far - near / near))
+wrong(contrast, "wrong-sign")(from_extremes(lambda near, far: (near - far) / near))
+wrong(contrast, "missing-root")(from_extremes(lambda near, far: far / near - 1, "sqeuclidean"))
+wrong(contrast, "ignores-argument")(lambda X, q: gap(np.sqrt((X**2).sum(1))))
+wrong(contrast, "wrong-axis")(lambda X, q: gap(np.sqrt(sum((X - q) ** 2))))
+
+
+@right("nearest_other")
+def hide_the_diagonal(D):
+    np.fill_diagonal(D, np.inf)
+    return D.argmin(axis=0)
+
+
+other = "nearest_other"
+right(other)(lambda D: [min((v, j) for j, v in enumerate(row) if v > 0)[1] for row in D])
+right(other)(lambda D: np.argmin(D + 2 * D.max() * np.eye(len(D)), axis=1))
+wrong(other, "own-neighbour")(lambda D: np.argmin(D, axis=1))
+wrong(other, "values-for-indices")(lambda D: [min(row[row > 0]) for row in D])
+wrong(other, "own-neighbour")(lambda D: np.argmin(D + 999 * np.eye(len(D)), axis=1))
+equivalent(other, "return np.argsort(D)[:, 1]", "the last axis is the default")
+wrong(other, "farthest")(lambda D: np.argsort(D, axis=1)[:, -1])
+wrong(other, "shifted-indices")(lambda D: [np.argmin(row[row > 0]) for row in D])
+wrong(other, "rows-for-columns")(lambda D: np.argsort(D, axis=1)[1, :])
+wrong(other, "unrecognised")(lambda D: np.argsort(D, axis=1)[:, 2])
+
+
+def by_loops(image, size, reduce=np.mean, step=None):
+    step = step or size
+    rows, columns = (range(0, length // size * step, step) for length in image.shape)
+    return [[reduce(image[i : i + size, j : j + size]) for j in columns] for i in rows]
+
+
+@right("block_means")
+def add_shifted_copies(image, size):
+    return sum(image[i::size, j::size] for i in range(size) for j in range(size)) / size**2
+
+
+@right("block_means")
+def by_averaging_matrices(image, size):
+    left, right = (np.repeat(np.eye(n // size), size, axis=0) / size for n in image.shape)
+    return left.T @ image @ right
+
+
+@wrong("block_means", "runs-for-blocks")
+def one_reshape(image, size):
+    h, w = image.shape
+    return image.reshape(h // size, w // size, size, size).mean(axis=(2, 3))
+
+
+blocks = "block_means"
+right(blocks)(by_loops)
+wrong(blocks, "sum-for-mean")(lambda image, size: by_loops(image, size, np.sum))
+wrong(blocks, "wrong-denominator")(lambda image, size: by_loops(image / size, size, np.sum))
+wrong(blocks, "one-pixel")(lambda image, size: by_loops(image, size, lambda block: block[0, 0]))
+wrong(blocks, "overlapping-blocks")(lambda image, size: by_loops(image, size, step=1))
+wrong(blocks, "transposed")(lambda image, size: by_loops(image.T, size))
