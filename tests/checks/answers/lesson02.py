@@ -1,0 +1,142 @@
+"""Model-written right and wrong answers for 02_projections."""
+
+import numpy as np
+from scipy.linalg import null_space, orth
+
+from tests.checks.samples import equivalent, right, wrong
+
+POINTS = np.array([[3, 4], [-6, -8], [1.5, 2], [-9, -12]])
+right("scores_by_hand")(lambda: POINTS @ [0.6, 0.8])
+wrong("scores_by_hand", "not-unit-length")(lambda: POINTS @ [3, 4])
+wrong("scores_by_hand", "copies-for-scores")(lambda: POINTS[:, 0] / 3)
+wrong("scores_by_hand", "lost-sign")(lambda: np.hypot(*POINTS.T))
+wrong("scores_by_hand", "wrong-sign")(lambda: POINTS @ [-0.6, -0.8])
+
+right("pixels_by_hand")(lambda: 21 * np.array([0.286, 0.429, 0.857]))
+wrong("pixels_by_hand", "not-unit-length")(lambda: 21 * np.array([2, 3, 6]))
+wrong("pixels_by_hand", "sum-for-length")(lambda: [3.82, 5.73, 11.45])
+wrong("pixels_by_hand", "unrecognised")(lambda: [7, 7, 7])
+
+
+def unit(a):
+    return a / np.linalg.norm(a)
+
+
+def feet(X, a):
+    return np.array([(x @ unit(a)) * unit(a) for x in X])
+
+
+line = "project_onto_line"
+right(line)(feet)
+right(line)(lambda X, a: X @ np.outer(a, a) / (np.sum(a**2) + 1e-12))
+right(line)(lambda X, a: np.linalg.lstsq(a[:, None], X.T)[0].T * a)
+wrong(line, "not-unit-length")(lambda X, a: (X @ a)[:, None] * a)
+wrong(line, "normalised-once")(lambda X, a: (X @ unit(a))[:, None] * a)
+wrong(line, "scores-for-points")(lambda X, a: X @ unit(a))
+wrong(line, "residual")(lambda X, a: X - feet(X, a))
+wrong(line, "elementwise-product")(lambda X, a: X * unit(a) * unit(a))
+wrong(line, "shape-clash")(lambda X, a: (X @ unit(a)) * unit(a))
+wrong(line, "transposed")(lambda X, a: np.outer(unit(a), X @ unit(a)))
+
+
+def least_squares_error(X, a):
+    return np.linalg.lstsq(a[:, None], X.T)[1].sum()
+
+
+error = "projection_error"
+right(error)(least_squares_error)
+right(error)(lambda X, a: np.sum(X**2) - np.sum((X @ unit(a)) ** 2))
+right(error)(lambda X, a: np.linalg.norm(X @ null_space([a])) ** 2)
+wrong(error, "not-unit-length")(lambda X, a: sum(np.sum((x - (x @ a) * a) ** 2) for x in X))
+wrong(error, "not-unit-length")(lambda X, a: sum(x @ x - (x @ a) ** 2 for x in X))
+wrong(error, "missing-square")(lambda X, a: sum(map(np.linalg.norm, X - feet(X, a))))
+wrong(error, "missing-square")(lambda X, a: np.linalg.norm(X - feet(X, a)))
+wrong(error, "kept-for-lost")(lambda X, a: np.sum((X @ unit(a)) ** 2))
+wrong(error, "mean-for-sum")(lambda X, a: np.mean((X - feet(X, a)) ** 2))
+wrong(error, "mean-for-sum")(lambda X, a: least_squares_error(X, a) / len(X))
+wrong(error, "not-summed")(lambda X, a: [r @ r for r in X - feet(X, a)])
+
+
+def errors(X, candidates):
+    return [least_squares_error(X, a) for a in candidates]
+
+
+best = "best_direction"
+right(best)(lambda X, C: errors(X, C).index(min(errors(X, C))))
+right(best)(lambda X, C: np.argmax(((X @ C.T) ** 2).sum(0) / (C**2).sum(1)))
+right(best)(lambda X, C: min(range(len(C)), key=lambda i: np.linalg.norm(X - feet(X, C[i]))))
+wrong(best, "largest-for-smallest")(lambda X, C: np.argmax(errors(X, C)))
+wrong(best, "values-for-indices")(lambda X, C: min(errors(X, C)))
+wrong(best, "values-for-indices")(lambda X, C: min(C, key=lambda a: least_squares_error(X, a)))
+wrong(best, "not-unit-length")(lambda X, C: np.argmax([np.linalg.norm(X @ a) for a in C]))
+wrong(best, "missing-square")(lambda X, C: np.argmax([sum(X @ unit(a)) for a in C]))
+wrong(best, "off-by-one")(lambda X, C: np.argmin(errors(X, C)) + 1)
+
+hide = "hiding_direction"
+right(hide)(lambda u, v: [v[1] - u[1], u[0] - v[0]])
+right(hide)(lambda u, v: null_space([u - v])[:, 0])
+right(hide)(lambda u, v: np.array([[0, -100], [100, 0]]) @ unit(v - u))
+wrong(hide, "zero-vector")(lambda u, v: [0, 0])
+wrong(hide, "along-the-difference")(lambda u, v: unit(v - u))
+wrong(hide, "orthogonal-to-a-point")(lambda u, v: [u[1], -u[0]])
+wrong(hide, "half-turned")(lambda u, v: (u - v)[::-1])
+wrong(hide, "half-turned")(lambda u, v: [u[0] - v[0], v[1] - u[1]])
+wrong(hide, "not-finite")(lambda u, v: [1, (v[0] - u[0]) / (u[1] - v[1])])
+wrong(hide, "ignores-input")(lambda u, v: [2, -1])
+
+right("cube_weights")(lambda: [0, 0.6, -0.8])
+right("cube_weights")(lambda: (1 / 15, 0, 100 / 15))
+wrong("cube_weights", "too-few-groups")(lambda: [1, 1, 0])
+wrong("cube_weights", "too-many-groups")(lambda: [1, 2, 4])
+wrong("cube_weights", "unequal-groups")(lambda: [1, 1, 1])
+wrong("cube_weights", "wrong-shape")(lambda: [[1, 0, 0], [0, 1, 0]])
+equivalent("cube_weights", "cube_weights = [1, 3, 0]", "any two unequal sizes and a zero will do")
+
+
+def gram_schmidt(A, earlier=lambda done, A: done, finish=unit):
+    done = []
+    for a in A:
+        done.append(finish(a - sum((a @ b) / (b @ b) * b for b in earlier(done, A))))
+    return done
+
+
+@right("orthonormalize")
+def in_place_with_an_epsilon(A):
+    for k in range(len(A)):
+        A[k] /= np.linalg.norm(A[k]) + 1e-8
+        A[k + 1 :] -= np.outer(A[k + 1 :] @ A[k], A[k])
+    return A
+
+
+straight = "orthonormalize"
+right(straight)(gram_schmidt)
+right(straight)(lambda A: gram_schmidt(-A[::-1]))
+right(straight)(lambda A: orth(A.T).T)
+right(straight)(lambda A: np.linalg.qr(A.T)[0].T)
+wrong(straight, "only-normalised")(lambda A: [unit(a) for a in A])
+wrong(straight, "rows-for-columns")(lambda A: np.linalg.qr(A)[0])
+wrong(straight, "transposed")(lambda A: np.linalg.qr(A.T)[0])
+wrong(straight, "not-unit-length")(lambda A: gram_schmidt(A, finish=np.copy))
+wrong(straight, "not-unit-length")(lambda A: gram_schmidt(map(unit, A), finish=np.copy))
+wrong(straight, "wrong-span")(lambda A: np.eye(*A.shape))
+wrong(straight, "only-previous-axis")(lambda A: gram_schmidt(A, lambda done, A: done[-1:]))
+wrong(straight, "not-orthogonal")(lambda A: gram_schmidt(A, lambda done, A: A[: len(done)]))
+wrong(straight, "not-orthogonal")(lambda A: gram_schmidt(A, lambda done, A: done[:1]))
+
+
+def by_columns(X, A):
+    Y = A @ X.T
+    return Y.T, (A.T @ Y).T
+
+
+axes = "project_onto_axes"
+right(axes)(by_columns)
+right(axes)(lambda X, A: ([[x @ e for e in A] for x in X], sum(feet(X, e) for e in A)))
+right(axes)(lambda X, A: [X @ np.linalg.pinv(A), X @ (np.linalg.pinv(A) @ A)])
+wrong(axes, "samples-in-columns")(lambda X, A: (A @ X, A.T @ (A @ X)))
+wrong(axes, "missing-transpose")(lambda X, A: (X @ A, (X @ A) @ A.T))
+wrong(axes, "residual")(lambda X, A: (np.inner(X, A), X - by_columns(X, A)[1]))
+wrong(axes, "not-rebuilt")(lambda X, A: (np.inner(X, A), X))
+wrong(axes, "swapped-outputs")(lambda X, A: by_columns(X, A)[::-1])
+wrong(axes, "wrong-count")(lambda X, A: X @ A.T)
+wrong(axes, "transposed")(lambda X, A: (A @ X.T, X @ A.T @ A))
