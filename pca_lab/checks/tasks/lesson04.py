@@ -1,0 +1,447 @@
+"""Tasks of 04_compression."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, rotation, small_table
+from pca_lab.checks.task import Mistake, Task
+
+PRICE = "The price of each component"
+BILL = "The whole bill"
+BYTES = "Real bytes"
+
+KEPT_FOR_LOST = (
+    "That uses the eigenvalues that are kept. The error comes from those that are dropped."
+)
+MEAN_NOT_RESTORED = "The result is still centred on 0. Add the mean back at the end."
+
+
+def _spectrum(rng: Generator, d: int) -> Array:
+    return rng.uniform(20, 50) * np.cumprod(rng.uniform(0.6, 0.9, d))
+
+
+def _errors(variances: Array) -> Array:
+    return np.append(variances[::-1].cumsum()[::-1], 0)
+
+
+def _targets(rng: Generator) -> list[tuple[Array, float]]:
+    def between(variances: Array, p: int, part: float) -> tuple[Array, float]:
+        return variances, float(
+            (variances[: p - 1].sum() + part * variances[p - 1]) / variances.sum()
+        )
+
+    # Whole numbers that add up to 64 make every share exact, however it is worked out.
+    rest = np.sort(rng.integers(1, 7, rng.integers(3, 6)))[::-1]
+    exact = np.array([64.0 - rest.sum(), *rest, 0, 0])
+    return [
+        between(exact, 2, 0.25),
+        between(exact, int(rng.integers(2, 4)), 1),
+        (exact, 1.0),
+        between(_spectrum(rng, 30), int(rng.integers(5, 13)), 0.2),
+        between(_spectrum(rng, 8) / 1000, 1, 0.7),
+        between(_spectrum(rng, 6), 6, 0.7),
+    ]
+
+
+def _least(amounts: Array, fraction: float) -> int:
+    return int(np.sum(amounts.cumsum() < fraction * amounts.sum())) + 1
+
+
+def _axes(M: Array) -> Array:
+    return np.linalg.svd(M).Vh
+
+
+def _through(X: Array, A: Array) -> Array:
+    return (X - X.mean(axis=0)) @ A.T @ A + X.mean(axis=0)
+
+
+def _principal(X: Array) -> Array:
+    return _axes(X - X.mean(axis=0))
+
+
+def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
+    return [(small_table(rng, 4, 2), 1), (cloud(rng, 30, 6), 3), (cloud(rng, 5, 8), 2)]
+
+
+def _sizes(rng: Generator) -> list[tuple[int, ...]]:
+    # The last has too few samples to pay for its basis.
+    ranges = [
+        ([10, 5, 1], [20, 9, 3]),
+        ([200, 50, 5], [900, 99, 20]),
+        ([11, 300, 20], [19, 900, 40]),
+    ]
+    return [tuple(rng.integers(low, high).tolist()) for low, high in ranges]
+
+
+def _bases(rng: Generator) -> list[tuple[int, int]]:
+    p, q = rng.integers([2, 20], [9, 60]).tolist()
+    # Where p is 1/2 or 3/4 of d the gain passes through 0, exactly so even in floating point.
+    return [(2 * p, p), (2 * p + 3, 2), (3 * q + 1, q), (4 * q, 3 * q)]
+
+
+def _values(rng: Generator) -> list[tuple[Array, int]]:
+    def clear_of_ties(shape: tuple[int, ...], bits: int) -> tuple[Array, int]:
+        top = 2**bits - 1
+        places = rng.integers(0, top, shape) + rng.choice([0.1, 0.3, 0.7, 0.9], shape)
+        places.flat[rng.choice(places.size, 2, replace=False)] = 0, top
+        return rng.choice([-7.3, -2.6, 3.4]) + rng.integers(11, 30) / 10 * places, bits
+
+    return [
+        clear_of_ties((5,), 2),
+        clear_of_ties((12, 4), 5),
+        clear_of_ties((30,), 8),
+        clear_of_ties((3, 6), 1),
+    ]
+
+
+def _quantized(
+    values: Array, steps: int, rounding: np.ufunc = np.rint
+) -> tuple[Array, float, float]:
+    low, step = values.min(), np.ptp(values) / steps
+    return rounding((values - low) / step), low, step
+
+
+def _cut_off(levels: Array, values: Array, bits: int) -> bool:
+    """Whether the levels were rounded down, even the top one if it came out a hair too small."""
+    places = _quantized(values, 2**bits - 1, np.positive)[0]
+    return bool(
+        np.all((levels <= places + 1e-6) & (levels >= places - 1 - 1e-6))
+        and np.all(levels % 1 == 0)
+        and not np.array_equal(levels, places.round())
+    )
+
+
+def _files(rng: Generator) -> list[tuple[Array, float, float, Array, Array]]:
+    return [
+        (
+            rng.integers(0, 16, (n, p)).astype(float),
+            round(rng.uniform(-9, -2), 1),
+            round(rng.uniform(0.2, 0.8), 2),
+            rotation(rng, d)[:p],
+            direction(rng, d),
+        )
+        for n, p, d in [(3, 1, 2), (20, 3, 7), (5, 4, 4)]
+    ]
+
+
+TASKS = (
+    Task(
+        name="rms_by_hand",
+        section=PRICE,
+        claim="It should be the root of the mean squared error of a single feature.",
+        solve=lambda: 3,
+        mistakes=[
+            Mistake(
+                "whole-sample",
+                "That is J, the squared error of a whole sample. Share it among the features, "
+                "and take the root.",
+                like=lambda: 45,
+            ),
+            Mistake(
+                "whole-sample",
+                "That is the error of a whole sample. Share J among the features before you "
+                "take the root.",
+                when=lambda value: abs(value - 45**0.5) < 0.05,
+            ),
+            Mistake("kept-for-lost", KEPT_FOR_LOST, when=lambda value: abs(value - 22**0.5) < 0.05),
+            Mistake(
+                "wrong-denominator",
+                "You divided by the number of dropped components. The error is spread over "
+                "all d features.",
+                when=lambda value: abs(value - 15**0.5) < 0.05,
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="error_curve",
+        section=PRICE,
+        claim="Entry p should be the sum of the eigenvalues after the first p, for p from 0 to d.",
+        solve=_errors,
+        draw=lambda rng: [(_spectrum(rng, 3).round(1),), (_spectrum(rng, 12),)],
+        mistakes=[
+            Mistake("kept-for-lost", KEPT_FOR_LOST, like=lambda v: v.sum() - _errors(v)),
+            Mistake(
+                "missing-end",
+                "The entry for p = 0 is missing. With no components, the error is the whole "
+                "variance.",
+                like=lambda v: _errors(v)[1:],
+            ),
+            Mistake(
+                "missing-end",
+                "The entry for p = d is missing. `range(d)` stops one short of d.",
+                like=lambda v: _errors(v)[:-1],
+            ),
+            Mistake(
+                "shares-for-amounts",
+                "Those are shares of the total. Give the errors themselves.",
+                like=lambda v: _errors(v) / v.sum(),
+            ),
+            Mistake(
+                "not-summed",
+                "Each entry is only the next eigenvalue. All the later ones are dropped too.",
+                like=lambda v: np.append(v, 0),
+            ),
+        ],
+    ),
+    Task(
+        name="components_for",
+        section="Choosing p",
+        claim=(
+            "The first p eigenvalues should reach that fraction of the total, and the first p "
+            "− 1 should fall short."
+        ),
+        solve=lambda variances, fraction: _least(variances, fraction),
+        draw=_targets,
+        mistakes=[
+            Mistake(
+                "off-by-one",
+                "That is a position, which counts from 0. The number of components is one more.",
+                like=lambda v, f: _least(v, f) - 1,
+            ),
+            Mistake(
+                "strict-boundary",
+                "It goes wrong only when a running total meets the fraction exactly. That "
+                "counts as enough.",
+                when=lambda p, v, f: f in v.cumsum() / v.sum(),
+            ),
+            Mistake(
+                "not-shares",
+                "The running totals were compared with the fraction itself. The eigenvalues "
+                "don't add up to 1, so bring in their total.",
+                when=lambda p, v, f: (
+                    p == np.sum(v.cumsum() < f) + 1 or (v.sum() < f and p in (1, len(v)))
+                ),
+            ),
+            Mistake(
+                "extra-square",
+                "The eigenvalues are variances already. Don't square them.",
+                like=lambda v, f: _least(v**2, f),
+            ),
+            Mistake(
+                "share-of-count",
+                "That is a fraction of the number of components. It is their variance that "
+                "must reach the fraction.",
+                when=lambda p, v, f: abs(p - f * len(v)) <= 1,
+            ),
+        ],
+    ),
+    Task(
+        name="reconstruct",
+        section="Encode, drop, decode",
+        claim=(
+            "Each row should be the mean, plus the centred sample's projection on the first p "
+            "principal axes."
+        ),
+        solve=lambda X, p: _through(X, _principal(X)[:p]),
+        draw=_tables_and_p,
+        allow=["pca_lab.principal_axes"],
+        mistakes=[
+            Mistake(
+                "mean-not-restored",
+                MEAN_NOT_RESTORED,
+                like=lambda X, p: _through(X, _principal(X)[:p]) - X.mean(axis=0),
+            ),
+            Mistake(
+                "no-centring",
+                "The mean was added at the end, but never taken away. Centre the data before "
+                "projecting.",
+                like=lambda X, p: X @ _principal(X)[:p].T @ _principal(X)[:p] + X.mean(axis=0),
+            ),
+            Mistake(
+                "no-centring",
+                "The axes are right, but you projected on a plane through the origin. "
+                "Subtract the mean first, and add it back last.",
+                like=lambda X, p: X @ _principal(X)[:p].T @ _principal(X)[:p],
+            ),
+            Mistake(
+                "no-centring",
+                "The data were never centred, so even the axes are wrong. Subtract the mean "
+                "first, and add it back last.",
+                like=lambda X, p: X @ _axes(X)[:p].T @ _axes(X)[:p],
+            ),
+            Mistake(
+                "scores-for-points",
+                "Those are the codes, with p columns. Go on, and decode them.",
+                like=lambda X, p: (X - X.mean(axis=0)) @ _principal(X)[:p].T,
+            ),
+            Mistake(
+                "ascending",
+                "You kept the components with the least variance. `np.linalg.eigh` lists the "
+                "smallest first.",
+                like=lambda X, p: _through(X, _principal(X)[-p:]),
+            ),
+            Mistake(
+                "ignores-p",
+                "The data came back unchanged, so nothing was dropped. Keep only the first p axes.",
+                like=lambda X, p: X,
+            ),
+        ],
+    ),
+    Task(
+        name="compression_gain",
+        section=BILL,
+        claim=(
+            "It should be 1 minus the numbers stored (codes, basis and mean) over the numbers "
+            "in the data."
+        ),
+        solve=lambda n, d, p: 1 - p / d - (p + 1) / n,
+        draw=_sizes,
+        mistakes=[
+            Mistake(
+                "free-basis",
+                "That counts only the codes, as the salesman did. The decoder also needs the "
+                "basis and the mean.",
+                like=lambda n, d, p: 1 - p / d,
+            ),
+            Mistake(
+                "free-basis",
+                "The basis is not on your bill. Each of its p axes has d numbers.",
+                like=lambda n, d, p: 1 - p / d - 1 / n,
+            ),
+            Mistake(
+                "free-mean",
+                "Nearly: the mean is missing from your bill.",
+                like=lambda n, d, p: 1 - p / d - p / n,
+            ),
+            Mistake(
+                "mean-size",
+                "The mean is a whole sample, with one number for each feature.",
+                when=lambda gain, n, d, p: np.isclose(
+                    (1 - gain) * n * d - p * (n + d), [1, n, p]
+                ).any(),
+            ),
+            Mistake(
+                "compression-ratio",
+                "That is how many times smaller the result is. The gain is the share that is "
+                "saved.",
+                like=lambda n, d, p: 1 / (p / d + (p + 1) / n),
+            ),
+            Mistake(
+                "clipped",
+                "A gain can be negative, when the basis costs more than it saves. Report it "
+                "as it is.",
+                when=lambda gain, n, d, p: p >= n and gain >= 0,
+            ),
+        ],
+    ),
+    Task(
+        name="break_even",
+        section=BILL,
+        claim=(
+            "With n samples, codes, basis and mean should take fewer numbers than the data, "
+            "and with n − 1 they should not."
+        ),
+        solve=lambda d, p: (p + 1) * d // (d - p) + 1,
+        draw=_bases,
+        mistakes=[
+            Mistake(
+                "not-rounded",
+                "That is where the gain crosses zero. Give the first whole number beyond it.",
+                like=lambda d, p: (p + 1) * d / (d - p),
+            ),
+            Mistake(
+                "off-by-one",
+                "That is the last n that saves nothing. You want the first that saves something.",
+                like=lambda d, p: (p + 1) * d // (d - p),
+            ),
+            Mistake(
+                "strict-boundary",
+                "It goes wrong only when some n gives a gain of exactly zero, which is not "
+                "enough. Rounding up leaves a whole number where it is.",
+                like=lambda d, p: math.ceil((p + 1) * d / (d - p)),
+            ),
+            Mistake(
+                "free-mean",
+                "The mean has to be paid for too, as well as the p axes.",
+                like=lambda d, p: p * d // (d - p) + 1,
+            ),
+        ],
+    ),
+    Task(
+        name="quantize",
+        section=BYTES,
+        claim=(
+            "The levels should be whole numbers from 0 to 2**bits − 1, with low + level × step "
+            "within half a step of each value."
+        ),
+        solve=lambda values, bits: _quantized(values, 2**bits - 1),
+        draw=_values,
+        mistakes=[
+            Mistake(
+                "fence-post",
+                "The top level is one too high to fit in that many bits. There is one step "
+                "fewer than there are levels.",
+                like=lambda v, bits: _quantized(v, 2**bits),
+            ),
+            Mistake(
+                "not-rounded",
+                "The levels still have decimals. Round each to the nearest whole number.",
+                like=lambda v, bits: _quantized(v, 2**bits - 1, np.positive),
+            ),
+            Mistake(
+                "rounds-down",
+                "The levels were rounded down, which doubles the worst error. Go to the "
+                "nearest one.",
+                when=lambda out, v, bits: _cut_off(out[0], v, bits),
+            ),
+            Mistake(
+                "no-offset",
+                "The levels count from the value 0. Level 0 should stand for `low`.",
+                when=lambda out, v, bits: np.allclose(out[0], np.round(v / out[2])),
+            ),
+            Mistake(
+                "values-for-levels",
+                "Those are the rounded values. Return the number of each one's level.",
+                when=lambda out, v, bits: np.allclose(out[0], v, atol=out[2] / 2),
+            ),
+        ],
+    ),
+    Task(
+        name="decompress",
+        section=BYTES,
+        claim=(
+            "Each row should be the mean plus the axes, weighted by the scores that its levels "
+            "stand for."
+        ),
+        solve=lambda levels, low, step, axes, mean: (low + levels * step) @ axes + mean,
+        draw=_files,
+        mistakes=[
+            Mistake(
+                "mean-not-restored",
+                MEAN_NOT_RESTORED,
+                like=lambda L, low, step, A, mean: (low + L * step) @ A,
+            ),
+            Mistake(
+                "no-offset",
+                "`low` is never used. Level 0 stands for `low`, and not for a score of 0.",
+                like=lambda L, low, step, A, mean: L * step @ A + mean,
+            ),
+            Mistake(
+                "levels-for-scores",
+                "The levels were used as if they were scores. Turn them back into scores first.",
+                like=lambda L, low, step, A, mean: L @ A + mean,
+            ),
+            Mistake(
+                "wrong-order",
+                "`low` is a score already, so it shouldn't be multiplied by `step`. Undo the "
+                "encoder's last step first.",
+                like=lambda L, low, step, A, mean: (L + low) * step @ A + mean,
+            ),
+            Mistake(
+                "wrong-order",
+                "`low` was added to the features. It belongs to the scores, before they meet "
+                "the axes.",
+                like=lambda L, low, step, A, mean: low + L * step @ A + mean,
+            ),
+            Mistake(
+                "extra-transpose",
+                "The transpose is for encoding. To decode, (n, p) times (p, d) fits as it is.",
+                like=lambda L, low, step, A, mean: (low + L * step) @ A.T + mean,
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,170 @@
+"""Model-written right and wrong answers for 04_compression."""
+
+import itertools
+import math
+
+import numpy as np
+
+from pca_lab import PCA
+from pca_lab.methods.pca import principal_axes
+from tests.checks.samples import right, wrong
+
+right("rms_by_hand")(lambda: math.sqrt((25 + 15 + 5) / 5))
+wrong("rms_by_hand", "whole-sample")(lambda: 25 + 15 + 5)
+wrong("rms_by_hand", "whole-sample")(lambda: 6.7)
+wrong("rms_by_hand", "missing-root")(lambda: 45 / 5)
+wrong("rms_by_hand", "kept-for-lost")(lambda: math.sqrt(110 / 5))
+wrong("rms_by_hand", "wrong-denominator")(lambda: 3.87)
+
+curve = "error_curve"
+right(curve)(lambda v: v.sum() - np.concatenate([[0], np.cumsum(v)]))
+right(curve)(lambda v: list(itertools.accumulate(-v, initial=sum(v))))
+right(curve)(lambda v: np.triu(np.ones((len(v) + 1, len(v)))) @ v)
+wrong(curve, "kept-for-lost")(lambda v: [sum(v[:p]) for p in range(len(v) + 1)])
+wrong(curve, "missing-end")(lambda v: v.sum() - np.cumsum(v))
+wrong(curve, "missing-end")(lambda v: [sum(v[p:]) for p in range(len(v))])
+wrong(curve, "shares-for-amounts")(lambda v: 1 - np.cumsum([0, *v]) / sum(v))
+wrong(curve, "not-summed")(lambda v: [*v, 0])
+wrong(curve, "reversed")(lambda v: np.cumsum([0, *v[::-1]]))
+
+
+def shares(v):
+    return np.cumsum(v / v.sum())
+
+
+@right("components_for")
+def add_until_enough(variances, fraction):
+    p = 0
+    while sum(variances[:p]) / sum(variances) < fraction:
+        p += 1
+    return p
+
+
+count = "components_for"
+right(count)(lambda v, f: np.searchsorted(shares(v), f) + 1)
+right(count)(lambda v, f: np.where(shares(v) >= f - 1e-12)[0][0] + 1)
+wrong(count, "off-by-one")(lambda v, f: np.argmax(shares(v) >= f))
+wrong(count, "strict-boundary")(lambda v, f: np.argmax(shares(v) > f) + 1)
+wrong(count, "strict-boundary")(lambda v, f: np.searchsorted(shares(v), f, side="right") + 1)
+wrong(count, "not-shares")(lambda v, f: np.argmax(np.cumsum(v) >= f) + 1)
+wrong(count, "extra-square")(lambda v, f: add_until_enough(v * v, f))
+wrong(count, "share-of-count")(lambda v, f: math.ceil(f * len(v)))
+wrong(count, "unrecognised")(lambda v, f: np.argmin(abs(shares(v) - f)) + 1)
+
+
+def eigenvectors(X):
+    return np.linalg.eigh(np.cov(X.T))[1]
+
+
+def projector(X, p):
+    V = eigenvectors(X)[:, -p:]
+    return V @ V.T
+
+
+def truncated(M, p):
+    U, s, Vt = np.linalg.svd(M, full_matrices=False)
+    return U[:, :p] * s[:p] @ Vt[:p]
+
+
+@right("reconstruct")
+def with_the_course_axes(X, p):
+    axes = principal_axes(X, p)[0]
+    return [X.mean(0) + sum((e @ (x - X.mean(0))) * e for e in axes) for x in X]
+
+
+@right("reconstruct")
+def by_eig(X, p):
+    values, V = np.linalg.eig(np.cov(X.T))
+    V = V[:, np.argsort(-values.real)[:p]]
+    return (X - X.mean(0)) @ V @ V.T + X.mean(0)
+
+
+@wrong("reconstruct", "ascending")
+def smallest_first(X, p):
+    V = eigenvectors(X)[:, :p]
+    return (X - X.mean(0)) @ V @ V.T + X.mean(0)
+
+
+@wrong("reconstruct", "shortcut")
+def by_the_estimator(X, p):
+    pca = PCA(p).fit(X)
+    return pca.inverse_transform(pca.transform(X))
+
+
+rebuild = "reconstruct"
+right(rebuild)(lambda X, p: truncated(X - X.mean(0), p) + X.mean(0))
+right(rebuild)(lambda X, p: (X - X.mean(0)) @ projector(X, p) + X.mean(0))
+wrong(rebuild, "mean-not-restored")(lambda X, p: truncated(X - X.mean(0), p))
+wrong(rebuild, "no-centring")(lambda X, p: X @ projector(X, p) + X.mean(0))
+wrong(rebuild, "no-centring")(lambda X, p: X @ projector(X, p))
+wrong(rebuild, "no-centring")(truncated)
+wrong(rebuild, "scores-for-points")(lambda X, p: (X - X.mean(0)) @ eigenvectors(X)[:, -p:])
+wrong(rebuild, "ignores-p")(lambda X, p: truncated(X - X.mean(0), None) + X.mean(0))
+
+gain = "compression_gain"
+right(gain)(lambda n, d, p: (n * d - n * p - p * d - d) / (n * d))
+right(gain)(lambda n, d, p: 1 - p / d - (p + 1) / n)
+right(gain)(lambda n, d, p: 1 - sum(map(math.prod, [(n, p), (p, d), (d,)])) / n / d)
+wrong(gain, "free-basis")(lambda n, d, p: (d - p) / d)
+wrong(gain, "free-basis")(lambda n, d, p: 1 - (n * p + d) / (n * d))
+wrong(gain, "free-mean")(lambda n, d, p: 1 - p * (n + d) / (n * d))
+wrong(gain, "mean-size")(lambda n, d, p: 1 - (n * p + p * d + n) / (n * d))
+wrong(gain, "mean-size")(lambda n, d, p: 1 - (n * p + p * d + 1) / (n * d))
+wrong(gain, "compression-ratio")(lambda n, d, p: n * d / (n * p + p * d + d))
+wrong(gain, "complement")(lambda n, d, p: (n * p + p * d + d) / (n * d))
+wrong(gain, "clipped")(lambda n, d, p: max(0, 1 - (n * p + p * d + d) / (n * d)))
+wrong(gain, "percentage")(lambda n, d, p: 100 - 100 * (n * p + p * d + d) / (n * d))
+
+
+def first(test):
+    return next(filter(test, itertools.count(1)))
+
+
+even = "break_even"
+right(even)(lambda d, p: first(lambda n: n * p + p * d + d < n * d))
+right(even)(lambda d, p: first(lambda n: 1 - (n * p + p * d + d) / (n * d) > 0))
+right(even)(lambda d, p: first(lambda n: 1 - p / d - (p + 1) / n > 0))
+right(even)(lambda d, p: np.floor((p + 1) * d / (d - p)) + 1)
+right(even)(lambda d, p: math.ceil((p * d + d + 1) / (d - p)))
+wrong(even, "not-rounded")(lambda d, p: (p * d + d) / (d - p))
+wrong(even, "off-by-one")(lambda d, p: int((p * d + d) / (d - p)))
+wrong(even, "strict-boundary")(lambda d, p: first(lambda n: n * p + p * d + d <= n * d))
+wrong(even, "free-mean")(lambda d, p: first(lambda n: n * p + p * d < n * d))
+
+
+def rounded(finish, spare=1):
+    def answer(values, bits):
+        low, high = np.min(values), np.max(values)
+        step = (high - low) / (2**bits - spare)
+        return finish((values - low) / step, low, step), low, step
+
+    return answer
+
+
+@right("quantize")
+def nearest_of_the_levels(values, bits):
+    levels, step = np.linspace(values.min(), values.max(), 2**bits, retstep=True)
+    return np.abs(values[..., None] - levels).argmin(axis=-1), levels[0], step
+
+
+right("quantize")(rounded(lambda places, low, step: (places + 0.5).astype(np.uint8)))
+right("quantize")(rounded(lambda places, low, step: np.rint(places).tolist()))
+wrong("quantize", "fence-post")(rounded(lambda places, low, step: places.round(), spare=0))
+wrong("quantize", "not-rounded")(rounded(lambda places, low, step: places))
+wrong("quantize", "rounds-down")(rounded(lambda places, low, step: places.astype(int)))
+wrong("quantize", "no-offset")(rounded(lambda places, low, step: np.round(places + low / step)))
+wrong("quantize", "values-for-levels")(
+    rounded(lambda places, low, step: low + step * places.round())
+)
+wrong("quantize", "wrong-count")(lambda v, bits: nearest_of_the_levels(v, bits)[:2])
+
+back = "decompress"
+right(back)(lambda L, low, step, A, mean: [mean + (row * step + low) @ A for row in L])
+right(back)(lambda L, low, step, A, mean: step * (L @ A) + low * A.sum(0) + mean)
+right(back)(lambda L, low, step, A, mean: (A.T @ (L.T * step + low)).T + mean)
+wrong(back, "mean-not-restored")(lambda L, low, step, A, mean: np.dot(L * step + low, A))
+wrong(back, "no-offset")(lambda L, low, step, A, mean: mean + step * (L @ A))
+wrong(back, "levels-for-scores")(lambda L, low, step, A, mean: mean + np.dot(L, A))
+wrong(back, "wrong-order")(lambda L, low, step, A, mean: mean + step * ((low + L) @ A))
+wrong(back, "wrong-order")(lambda L, low, step, A, mean: (L @ A) * step + low + mean)
+wrong(back, "extra-transpose")(lambda L, low, step, A, mean: (L * step + low) @ A.T + mean)
