@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from picard import Picard
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn import decomposition as peer
 from sklearn.cluster import KMeans
@@ -15,6 +14,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from benchmarks.timing import Case
 from pca_lab import LDA, NMF, PCA, VQ, FastICA, Infomax, TruncatedSVD, datasets
 from pca_lab.arrays import Array
+from pca_lab.methods.measures import source_correlations
 from pca_lab.methods.nmf import squared_error, sum_of_squares
 
 Data = Callable[[], Any]
@@ -99,9 +99,7 @@ def inertia_share(model: Any, X: Array, y: Any, Y: Array) -> float:
 
 
 def worst_match(model: Any, X: Array, S: Array, found: Array) -> float:
-    p = S.shape[1]
-    match = np.abs(np.corrcoef(S.T, found.T)[:p, p:])
-    return float(1 - match[linear_sum_assignment(-match)].min())
+    return float(1 - source_correlations(S, found).min())
 
 
 def pca(name: str, data: Data, p: int, *solvers: str) -> Case:

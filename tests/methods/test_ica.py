@@ -5,6 +5,7 @@ from picard import Picard
 from sklearn import decomposition
 
 from pca_lab import FastICA, Infomax, datasets
+from pca_lab.methods.measures import source_correlations
 
 MIXING = np.array([[1, 0.5, 0.3], [0.6, 1, 0.4], [0.2, 0.7, 1]])
 PEAKED = np.random.default_rng(0).laplace(size=(3000, 3))
@@ -12,7 +13,7 @@ both = pytest.mark.parametrize("kind", [FastICA, Infomax])
 
 
 def worst_match(S, found):
-    return np.abs(np.corrcoef(S.T, found.T)[: S.shape[1], S.shape[1] :]).max(axis=1).min()
+    return source_correlations(S, found).min()
 
 
 @pytest.mark.parametrize("fun", ["logcosh", "exp", "cube"])

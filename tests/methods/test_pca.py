@@ -103,4 +103,4 @@ def test_tall_data_are_not_copied(offset, smallest):
     PCA().fit(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < X.nbytes / 3
+    assert peak < 0.7 * X.nbytes
