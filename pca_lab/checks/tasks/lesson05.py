@@ -90,7 +90,7 @@ def _terms(counts: Array, k: int, power: float = 1) -> Array:
 
 
 def _score_lists(rng: Generator) -> list[tuple[Array, int]]:
-    few = rng.permutation([-0.9, 0.1, 0.4, 0.6, 0.8]) + rng.uniform(0, 0.09, 5).round(2)
+    few = rng.permutation([-1, 0.1, 0.4, 0.6, 0.8]) + rng.uniform(0, 0.09, 5).round(2)
     tied = rng.permutation(np.repeat(rng.uniform(-1, 1, 4), 2))
     return [(few, 3), (rng.uniform(-1, 1, 30), 6), (tied, 3), (rng.uniform(-1, 1, 4), 4)]
 

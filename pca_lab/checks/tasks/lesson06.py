@@ -1,0 +1,443 @@
+"""Tasks of 06_eigenfaces."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, rotation, small_table, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+SMALL_MATRIX = "The small matrix"
+REFUSING = "Learning to refuse"
+
+
+def _images(rng: Generator) -> list[tuple[Array, int]]:
+    return [(small_table(rng, 3, 4), 2), (cloud(rng, 8, 30), 4), (cloud(rng, 5, 9), 1)]
+
+
+def _gram(X: Array) -> Array:
+    return X @ X.T
+
+
+def _differences(X: Array) -> Array:
+    return X - X.mean(axis=0)
+
+
+def _axes(X: Array, p: int, power: int = 0) -> Array:
+    """The top right singular vectors, each as long as its singular value to this power."""
+    _, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt[:p] * s[:p, None] ** power
+
+
+def _unit_rows(M: Array) -> Array:
+    return M / np.linalg.norm(M, axis=1, keepdims=True)
+
+
+def _axis_numbers(rows: Array, X: Array) -> list[int]:
+    """Which principal axis each row lies along, or -1 for none."""
+    cosines = np.abs(_unit_rows(rows) @ _axes(_differences(X), len(X) - 1).T)
+    return [int(c.argmax()) if c.max() > 1 - 1e-8 else -1 for c in cosines]
+
+
+def _probes(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    return [
+        (3 * direction(rng, d), direction(rng, d), rotation(rng, d)[:p])
+        for p, d in [(1, 3), (3, 12), (2, 5)]
+    ]
+
+
+def _off_space(v: Array, axes: Array) -> float:
+    return float(np.linalg.norm(v - axes @ v @ axes))
+
+
+def _closest(distances: Array) -> tuple[int, float]:
+    return int(distances.argmin()), distances.min()
+
+
+def _distances(scores: Array, gallery: Array, order: int = 2) -> Array:
+    return np.linalg.norm(gallery - scores, order, axis=1)
+
+
+def _galleries(rng: Generator) -> list[tuple[Array, Array]]:
+    galleries = [small_table(rng, 4, 2), cloud(rng, 25, 6), cloud(rng, 5, 5)]
+    probes = [
+        gallery.mean(axis=0).round(1)
+        + direction(rng, gallery.shape[1])
+        + 0.003 * rng.random(gallery.shape[1])
+        for gallery in galleries
+    ]
+    return list(zip(probes, galleries, strict=True))
+
+
+def _rates(welcome: Array, unwelcome: Array, threshold: float) -> tuple[float, float]:
+    return float(np.mean(welcome > threshold)), float(np.mean(unwelcome <= threshold))
+
+
+def _queues(rng: Generator) -> list[tuple[Array, Array, float]]:
+    """Two groups of unequal size, each with a visitor on, under and over the threshold."""
+    cases = []
+    for sizes in [(1, 2), (int(rng.integers(15, 30)), 8), (4, int(rng.integers(9, 20)))]:
+        threshold = float(rng.integers(5, 10))
+        welcome, unwelcome = (
+            threshold + rng.permutation(np.r_[-2, 0, 3, rng.integers(low, low + 6, size)])
+            for size, low in zip(sizes, (-4, -1), strict=True)
+        )
+        cases.append((welcome, unwelcome, threshold))
+    return cases
+
+
+def _total(threshold: Array | float, welcome: Array, unwelcome: Array) -> float:
+    # A threshold that rounding has put a hair under one of the distances still means that one.
+    return min(sum(_rates(welcome, unwelcome, float(threshold) * up)) for up in (1, 1 + 2e-7))
+
+
+def _best(welcome: Array, unwelcome: Array) -> float:
+    return min(welcome, key=lambda threshold: _total(threshold, welcome, unwelcome))
+
+
+def _head_count(threshold: Array | float, welcome: Array, unwelcome: Array) -> int:
+    return int(np.sum(welcome > threshold) + np.sum(unwelcome <= threshold))
+
+
+def _overlaps(rng: Generator) -> list[tuple[Array, Array]]:
+    """Overlapping groups. In the last two, counting heads picks another threshold than rates do."""
+    orders = [
+        ("wwwuwu", 1.0),
+        ("".join(rng.permutation(list("w" * 18 + "u" * 3))) + "uwuuuwuu", 30.0),
+        ("wwwwwwuuwwwuwwwu", 0.01),
+        ("wuuwuuuuuuuu", 1.0),
+    ]
+    cases = []
+    for order, unit in orders:
+        steps = rng.uniform(0.5, 2, len(order)).round(1)
+        if unit != 1:
+            steps[6] = 2e-5  # too narrow for a grid
+        distances, kinds = unit * (2 + steps.cumsum()), np.array(list(order))
+        cases.append(
+            (rng.permutation(distances[kinds == "w"]), rng.permutation(distances[kinds == "u"]))
+        )
+    return cases
+
+
+def _arrivals(rng: Generator) -> list[tuple[Array, Array, Array, float, float]]:
+    """Visitors under, on and over each threshold, in every combination."""
+    cases = []
+    for face, person in [
+        (rng.integers(8, 12), rng.integers(3, 6)),
+        (rng.integers(3, 6), np.int64(9)),
+    ]:
+        across, up = rng.permutation(np.mgrid[-1:2, -1:2].reshape(2, -1).T).T.astype(float)
+        people = rng.integers(1, 41, 9)
+        cases.append((face + across, person + up, people, float(face), float(person)))
+    return cases
+
+
+def _verdicts(no_face: Array, unknown: Array, people: Array) -> Array:
+    return np.select([no_face, unknown], [-2, -1], people)
+
+
+NO_CENTRING = "The mean face was not subtracted. Eigenfaces describe differences from it."
+BOUNDARY = "A distance exactly on the threshold should be accepted. Check each `<` against `<=`."
+
+TASKS = (
+    Task(
+        name="eigenface_by_hand",
+        section=SMALL_MATRIX,
+        claim=(
+            "It should be the rows of the centred table, mixed as the eigenvector says, and "
+            "scaled to length 1."
+        ),
+        solve=lambda: np.array([2, 1, -2, 0]) / 3,
+        invariant=unsigned,
+        tolerance=0.03,
+        mistakes=[
+            Mistake(
+                "not-unit-length",
+                "The direction is right, but the length is not 1.",
+                when=lambda e: np.allclose(
+                    unsigned(e) / (e @ e), unsigned(np.array([2, 1, -2, 0])) / 9, atol=0.02
+                ),
+            ),
+            Mistake(
+                "recipe-for-axis",
+                "That has one entry for each image. An eigenface has one for each pixel.",
+                like=lambda: np.array([1, 0, -1]) / np.sqrt(2),
+            ),
+        ],
+    ),
+    Task(
+        name="snapshot_matrix",
+        section=SMALL_MATRIX,
+        claim="Entry (i, j) should be the dot product of centred images i and j.",
+        solve=lambda X: _gram(_differences(X)),
+        draw=lambda rng: [(X,) for X, _ in _images(rng)],
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=_gram),
+            Mistake(
+                "compares-features",
+                "The result is d × d, the large matrix that we are avoiding. Which side does "
+                "the transpose go on?",
+                like=lambda X: _gram(_differences(X).T),
+            ),
+            Mistake(
+                "row-means",
+                "You subtracted each image's own mean brightness. The mean face averages down "
+                "each column.",
+                like=lambda X: _gram(_differences(X.T).T),
+            ),
+            Mistake(
+                "one-mean",
+                "You subtracted one number from everything. Each pixel has its own mean: "
+                "which `axis`?",
+                like=lambda X: _gram(X - X.mean()),
+            ),
+        ],
+    ),
+    Task(
+        name="snapshot_axes",
+        section=SMALL_MATRIX,
+        claim=(
+            "Row j should be a unit mixture of the centred images, made by the eigenvector of "
+            "B with the j-th largest eigenvalue. Are you taking the columns of `eigh`'s "
+            "result?"
+        ),
+        solve=lambda X, p: _axes(_differences(X), p),
+        draw=_images,
+        invariant=lambda axes, X, p: unsigned(axes),
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=_axes),
+            Mistake(
+                "not-unit-length",
+                "The directions are right, but each has length √β. A unit recipe doesn't make "
+                "a unit mixture.",
+                like=lambda X, p: _axes(_differences(X), p, 1),
+            ),
+            Mistake(
+                "missing-root",
+                "You divided by the eigenvalue β. A mixture's length is its square root.",
+                like=lambda X, p: _axes(_differences(X), p, -1),
+            ),
+            Mistake(
+                "not-unit-length",
+                "The directions are right, but not the lengths. Each row needs dividing by "
+                "its own.",
+                when=lambda out, X, p: _axis_numbers(out, X) == list(range(p)),
+            ),
+            Mistake(
+                "recipe-for-axis",
+                "Those are the eigenvectors of B, with one entry an image. Use them to mix "
+                "the centred images.",
+                like=lambda X, p: _axes(_differences(X).T, p),
+            ),
+            Mistake(
+                "ascending",
+                "Those axes are from the small end. `np.linalg.eigh` sorts upwards, so "
+                "reverse its order before you keep any.",
+                when=lambda out, X, p: (
+                    _axis_numbers(out, X)[1:] == list(range(len(X) - 2, len(X) - p - 1, -1))
+                ),
+            ),
+            Mistake(
+                "ignores-p",
+                "An axis came back for every image. Keep only the first p.",
+                like=lambda X, p: _axes(_differences(X), len(X)),
+            ),
+        ],
+    ),
+    Task(
+        name="face_space_distance",
+        section=REFUSING,
+        claim=(
+            "It should be the length of x minus its reconstruction, which is the mean plus the "
+            "scores times the axes."
+        ),
+        solve=lambda x, mean, axes: _off_space(x - mean, axes),
+        draw=_probes,
+        mistakes=[
+            Mistake("no-centring", NO_CENTRING, like=lambda x, mean, axes: _off_space(x, axes)),
+            Mistake(
+                "mean-not-restored",
+                "You compared x with a reconstruction that has no mean in it. Add the mean "
+                "back first.",
+                like=lambda x, mean, axes: np.linalg.norm(x - axes @ (x - mean) @ axes),
+            ),
+            Mistake(
+                "no-centring",
+                "You added the mean back, but never subtracted it before projecting.",
+                like=lambda x, mean, axes: np.linalg.norm(x - mean - axes @ x @ axes),
+            ),
+            Mistake(
+                "kept-for-dropped",
+                "That is the length of the part within face space. Measure the part that is "
+                "left over.",
+                like=lambda x, mean, axes: np.linalg.norm(axes @ (x - mean)),
+            ),
+            Mistake(
+                "distance-to-mean",
+                "That is the distance to the mean face. Face space is a whole sheet, and its "
+                "closest point is the reconstruction.",
+                like=lambda x, mean, axes: np.linalg.norm(x - mean),
+            ),
+        ],
+    ),
+    Task(
+        name="closest_face",
+        section="Who is it?",
+        claim=(
+            "It should give the index of the row at the least Euclidean distance, and then "
+            "that distance."
+        ),
+        solve=lambda scores, gallery: _closest(_distances(scores, gallery)),
+        draw=_galleries,
+        mistakes=[
+            Mistake(
+                "farthest",
+                "That is the farthest face. The best match has the least distance.",
+                like=lambda scores, gallery: (
+                    _distances(scores, gallery).argmax(),
+                    _distances(scores, gallery).max(),
+                ),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You measured down the columns, for one number a component. Each row of the "
+                "gallery needs one distance.",
+                like=lambda scores, gallery: _closest(np.linalg.norm(gallery - scores, axis=0)),
+            ),
+            Mistake(
+                "city-block",
+                "You added absolute differences. Euclidean distance adds their squares and "
+                "takes the root.",
+                like=lambda scores, gallery: _closest(_distances(scores, gallery, 1)),
+            ),
+        ],
+    ),
+    Task(
+        name="door_error_rates",
+        section=REFUSING,
+        claim=(
+            "It should give the share of `welcome` above the threshold, and then the share of "
+            "`unwelcome` at or below it."
+        ),
+        solve=_rates,
+        draw=_queues,
+        mistakes=[
+            Mistake(
+                "boundary",
+                BOUNDARY,
+                when=lambda out, good, bad, t: any(
+                    np.isclose(out[0], _rates(good, bad, t - a)[0])
+                    and np.isclose(out[1], _rates(good, bad, t - b)[1])
+                    for a in (0, 0.5)
+                    for b in (0, 0.5)
+                ),
+            ),
+            Mistake(
+                "counts-for-shares",
+                "Those are numbers of visitors. Give each as a fraction of its own group.",
+                like=lambda good, bad, t: (np.sum(good > t), np.sum(bad <= t)),
+            ),
+            Mistake(
+                "pooled-groups",
+                "You divided by all the visitors together. Each rate is a fraction of its own "
+                "group.",
+                like=lambda good, bad, t: (
+                    np.array([np.sum(good > t), np.sum(bad <= t)]) / (len(good) + len(bad))
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="best_threshold",
+        section=REFUSING,
+        claim=(
+            "Another threshold has a smaller sum of the two rates. Have you tried every "
+            "distance as a candidate?"
+        ),
+        solve=_best,
+        draw=_overlaps,
+        invariant=_total,
+        mistakes=[
+            Mistake(
+                "counts-for-shares",
+                "That makes the fewest errors by head count, which favours the larger group. "
+                "Add the two rates.",
+                when=lambda out, good, bad: (
+                    _head_count(out, good, bad)
+                    == min(_head_count(t, good, bad) for t in [0, *good])
+                ),
+            ),
+            Mistake(
+                "rule-of-thumb",
+                "That is halfway between the groups' means, which need not be best. Try "
+                "candidates and count their errors.",
+                like=lambda good, bad: (good.mean() + bad.mean()) / 2,
+            ),
+            Mistake(
+                "one-kind-of-error",
+                "That refuses nobody who is welcome, however many others it lets in. Both "
+                "rates count.",
+                like=lambda good, bad: good.max(),
+            ),
+            Mistake(
+                "least-for-argmin",
+                "That is the least sum of the rates. Return the threshold that achieves it.",
+                when=lambda out, good, bad: np.isclose(out, _total(_best(good, bad), good, bad)),
+            ),
+            Mistake(
+                "boundary",
+                BOUNDARY,
+                when=lambda out, good, bad: (
+                    out in bad
+                    and _total(out * (1 - 1e-9), good, bad)
+                    < _total(_best(good, bad), good, bad) + 1e-9
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="door_verdicts",
+        section=REFUSING,
+        claim=(
+            "Each entry should be −2 if `off_space` is over `face_limit`, or else −1 if the "
+            "gap is over `person_limit`, or else the person."
+        ),
+        solve=lambda off_space, gaps, people, face_limit, person_limit: _verdicts(
+            off_space > face_limit, gaps > person_limit, people
+        ),
+        draw=_arrivals,
+        mistakes=[
+            Mistake(
+                "wrong-order",
+                "An image that fails both tests came out as unknown. Whether it is a face is "
+                "settled first.",
+                like=lambda off, gaps, people, face, known: _verdicts(
+                    (off > face) & (gaps <= known), gaps > known, people
+                ),
+            ),
+            Mistake(
+                "boundary",
+                BOUNDARY,
+                when=lambda out, off, gaps, people, face, known: any(
+                    np.array_equal(out, _verdicts(off > face - a, gaps > known - b, people))
+                    for a in (0, 0.5)
+                    for b in (0, 0.5)
+                ),
+            ),
+            Mistake(
+                "swapped-thresholds",
+                "Each distance was compared with the other's threshold.",
+                like=lambda off, gaps, people, face, known: _verdicts(
+                    off > known, gaps > face, people
+                ),
+            ),
+            Mistake(
+                "swapped-codes",
+                "The two refusals are swapped: −2 is for not a face, and −1 for unknown.",
+                like=lambda off, gaps, people, face, known: np.select(
+                    [off > face, gaps > known], [-1, -2], people
+                ),
+            ),
+        ],
+    ),
+)
