@@ -1,0 +1,383 @@
+"""Tasks of 07_fisherfaces."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, direction, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+SCATTER = "Scatter within and between"
+TWO_CLASSES = "Two classes by hand"
+
+
+def _classes(rng: Generator, sizes: list[int], d: int) -> tuple[Array, Array]:
+    """Shuffled classes of different shapes, whose labels have gaps and first appear unsorted."""
+    X = np.vstack([cloud(rng, size, d) for size in sizes]).round(1)
+    y = np.repeat(rng.choice(np.arange(2, 30, 2), len(sizes), replace=False), sizes)
+    order = rng.permutation(len(y))
+    order = np.roll(order, -int(y[order].argmax()))
+    return X[order], y[order]
+
+
+def _tables(rng: Generator) -> list[tuple[Array, Array]]:
+    return [_classes(rng, [2, 3], 2), _classes(rng, [12, 5, 8], 4), _classes(rng, [3, 2, 6, 4], 3)]
+
+
+def _pairs(rng: Generator) -> list[tuple[Array, Array]]:
+    return [_classes(rng, [3, 4], 2), _classes(rng, [25, 7], 4), _classes(rng, [6, 14], 3)]
+
+
+def _members(X: Array, y: Array) -> list[Array]:
+    return [X[y == label] for label in np.unique(y)]
+
+
+def _means(X: Array, y: Array) -> Array:
+    return np.array([members.mean(axis=0) for members in _members(X, y)])
+
+
+def _scatter(X: Array) -> Array:
+    return len(X) * np.cov(X.T, bias=True)
+
+
+def _within(X: Array, y: Array, ddof: int | None = None) -> Array:
+    """The classes' scatters added up, or with a `ddof`, their covariances."""
+    parts = [_scatter(M) / (1 if ddof is None else len(M) - ddof) for M in _members(X, y)]
+    return np.sum(parts, axis=0)
+
+
+def _between(X: Array, y: Array, origin: Array | float, weighted: bool = True) -> Array:
+    offsets = _means(X, y) - origin
+    return offsets.T * (np.unique_counts(y).counts if weighted else 1) @ offsets
+
+
+def _scatters(X: Array, y: Array) -> tuple[Array, Array]:
+    return _within(X, y), _between(X, y, X.mean(axis=0))
+
+
+def _gap(X: Array, y: Array) -> Array:
+    return np.diff(_means(X, y), axis=0)[0]
+
+
+def _line(w: Array, *_: Array) -> Array:
+    """All of a vector but its sign and length."""
+    return unsigned(w / np.linalg.norm(w))
+
+
+def _problems(rng: Generator) -> list[tuple[Array, Array, int]]:
+    """Scatter matrices whose Fisher ratios are well apart, and a number of axes."""
+    cases = []
+    for d, rank, p in [(2, 1, 1), (6, 4, 3), (3, 3, 2)]:
+        root = np.linalg.cholesky(_scatter(cloud(rng, 12, d)))
+        ratios = _scatter(cloud(rng, rank + 1, d)) / 10
+        cases.append((root @ root.T, root @ ratios @ root.T, p))
+    return cases
+
+
+def _axes(within: Array, between: Array, p: int | None = None) -> Array:
+    """Whiten by the within-class scatter, and what is left is an ordinary eigenproblem."""
+    whiten = np.linalg.inv(np.linalg.cholesky(within))
+    return np.linalg.eigh(whiten @ between @ whiten.T).eigenvectors.T[::-1][:p] @ whiten
+
+
+def _ratios(within: Array, between: Array, w: Array) -> Array:
+    return np.vecdot(w @ between, w) / np.vecdot(w @ within, w)
+
+
+def _has_ratios(axes: Array, within: Array, between: Array, chosen: slice) -> bool:
+    """Whether the rows have the Fisher ratios of these eigenvectors, in order."""
+    wanted = _ratios(within, between, _axes(within, between))[chosen]
+    return bool(np.allclose(_ratios(within, between, axes), wanted, atol=1e-7))
+
+
+def _top_of_symmetric(M: Array, p: int) -> Array:
+    return np.linalg.eigh(M).eigenvectors.T[::-1][:p]
+
+
+def _distances(X_train: Array, X_test: Array, order: int = 2) -> Array:
+    return np.linalg.norm(X_test[:, None] - X_train, order, axis=2)
+
+
+def _exams(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    """The larger ones are crowded, so that another distance finds other neighbours."""
+    cases = []
+    for n, m, d in [(4, 3, 2), (40, 60, 5), (25, 25, 3)]:
+        points = cloud(rng, n + m, d)
+        cases.append((points[:n], rng.permutation(np.arange(n) % 9 * 3 + 2), points[n:]))
+    return cases
+
+
+NO_WHITENING = (
+    "That is the line from mean to mean. It ignores the shape of the classes, which S_W describes."
+)
+NO_INVERSE = (
+    "You multiplied by S_W, which favours the directions where the classes are wide. Use its "
+    "inverse."
+)
+AVERAGED = (
+    "You added the classes' covariances, which gives a small class the same say as a large "
+    "one. A scatter is a sum, with no division."
+)
+
+TASKS = (
+    Task(
+        name="fisher_by_hand",
+        section=TWO_CLASSES,
+        claim="S_W times your vector should point along the difference of the two means.",
+        solve=lambda: np.array([5, -2]),
+        invariant=_line,
+        tolerance=5e-3,
+        mistakes=[
+            Mistake("mean-to-mean", NO_WHITENING, like=lambda: [3, 1]),
+            Mistake("missing-inverse", NO_INVERSE, like=lambda: [8, 10]),
+            Mistake(
+                "inverse-signs",
+                "In the inverse of a 2 × 2 matrix, the entries off the diagonal change sign.",
+                like=lambda: [14, 8],
+            ),
+        ],
+    ),
+    Task(
+        name="class_means",
+        section=SCATTER,
+        claim="Row k should be the mean of the samples that have the k-th smallest label.",
+        solve=_means,
+        draw=_tables,
+        mistakes=[
+            Mistake(
+                "one-mean",
+                "Each class got one number. It needs a mean for each feature: which `axis`?",
+                like=lambda X, y: _means(X, y).mean(axis=1),
+            ),
+            Mistake(
+                "sum-for-mean",
+                "Those are the classes' sums. Divide each by its own size.",
+                like=lambda X, y: [M.sum(axis=0) for M in _members(X, y)],
+            ),
+            Mistake(
+                "pooled-groups",
+                "You divided by all n samples. Each class has its own size.",
+                like=lambda X, y: [M.sum(axis=0) / len(X) for M in _members(X, y)],
+            ),
+            Mistake(
+                "unsorted-labels",
+                "The means are right, but not in ascending order of label. A `set` or a "
+                "`dict` doesn't sort.",
+                when=lambda out, X, y: np.allclose(
+                    np.sort(out, axis=0), np.sort(_means(X, y), axis=0)
+                ),
+            ),
+            Mistake(
+                "labels-as-indices",
+                "You looked for the labels 0, 1, 2 and so on, and found empty classes. Use "
+                "the labels that occur.",
+                like=lambda X, y: [X[y == k].mean(axis=0) for k in range(len(set(y)))],
+            ),
+        ],
+    ),
+    Task(
+        name="scatter_matrices",
+        section=SCATTER,
+        claim=(
+            "`within` should add up the outer products of the steps from each class mean to "
+            "its samples, and the two matrices should add up to the total scatter."
+        ),
+        solve=_scatters,
+        draw=_tables,
+        mistakes=[
+            Mistake(
+                "unweighted-classes",
+                "`within` is right, but `between` counts each class once. Weight each by its "
+                "number of samples.",
+                like=lambda X, y: (_within(X, y), _between(X, y, X.mean(axis=0), weighted=False)),
+            ),
+            Mistake(
+                "mean-of-means",
+                "`between` is measured from the mean of the class means. With unequal "
+                "classes, that is not the mean of all the samples.",
+                like=lambda X, y: (_within(X, y), _between(X, y, _means(X, y).mean(axis=0))),
+            ),
+            Mistake(
+                "no-centring",
+                "`between` is measured from the origin. Subtract the overall mean from each "
+                "class mean.",
+                like=lambda X, y: (_within(X, y), _between(X, y, 0)),
+            ),
+            Mistake(
+                "total-for-within",
+                "Your `within` is the total scatter. Centre each class on its own mean.",
+                like=lambda X, y: (_scatter(X), _scatters(X, y)[1]),
+            ),
+            Mistake(
+                "covariance-for-scatter",
+                AVERAGED,
+                when=lambda out, X, y: any(
+                    np.allclose(out[0], _within(X, y, ddof)) for ddof in (0, 1)
+                ),
+            ),
+            Mistake(
+                "inner-for-outer",
+                "Every entry of `between` is the same. For a one-dimensional array `.T` does "
+                "nothing, so you made a dot product where an outer product is wanted.",
+                when=lambda out, X, y: np.allclose(out[1], np.trace(_scatters(X, y)[1])),
+            ),
+            Mistake(
+                "last-class-only",
+                "Only the last class is counted. Add to the matrices in the loop, and don't "
+                "overwrite them.",
+                when=lambda out, X, y: np.allclose(out[0], _scatter(_members(X, y)[-1])),
+            ),
+        ],
+    ),
+    Task(
+        name="fisher_ratio",
+        section=SCATTER,
+        claim="It should be wᵀ S_B w divided by wᵀ S_W w.",
+        solve=lambda within, between, w: _ratios(within, between, w),
+        draw=lambda rng: [(*_scatters(X, y), direction(rng, X.shape[1])) for X, y in _tables(rng)],
+        mistakes=[
+            Mistake(
+                "total-for-within",
+                "You divided by the total scatter. The bottom is the scatter within classes alone.",
+                like=lambda within, between, w: _ratios(within + between, between, w),
+            ),
+            Mistake(
+                "one-sided",
+                "You measured the lengths of S w. The scatter along w has w on both sides of "
+                "the matrix.",
+                like=lambda within, between, w: (
+                    np.linalg.norm(between @ w) / np.linalg.norm(within @ w)
+                ),
+            ),
+            Mistake(
+                "missing-brackets",
+                "`@` and `/` are worked from left to right, so the whole denominator needs "
+                "brackets.",
+                like=lambda within, between, w: w @ between @ w / w @ within @ w,
+            ),
+        ],
+    ),
+    Task(
+        name="fisher_direction",
+        section=TWO_CLASSES,
+        claim=(
+            "It should be a non-zero vector w for which S_W w points along the difference of "
+            "the two class means."
+        ),
+        solve=lambda X, y: np.linalg.solve(_within(X, y), _gap(X, y)),
+        draw=_pairs,
+        invariant=_line,
+        tolerance=1e-4,
+        mistakes=[
+            Mistake("mean-to-mean", NO_WHITENING, like=_gap),
+            Mistake("missing-inverse", NO_INVERSE, like=lambda X, y: _within(X, y) @ _gap(X, y)),
+            Mistake(
+                "covariance-for-scatter",
+                AVERAGED,
+                when=lambda out, X, y: any(
+                    np.allclose(_line(_within(X, y, ddof) @ out), _line(_gap(X, y)))
+                    for ddof in (0, 1)
+                ),
+            ),
+            Mistake(
+                "elementwise-inverse",
+                "`1 / S` inverts each entry, which is not the inverse of the matrix.",
+                like=lambda X, y: 1 / _within(X, y) @ _gap(X, y),
+            ),
+            Mistake(
+                "ignores-labels",
+                "That is PCA's first axis, which never looks at the labels.",
+                like=lambda X, y: _top_of_symmetric(_scatter(X), 1)[0],
+            ),
+        ],
+    ),
+    Task(
+        name="fisher_axes",
+        section="More classes",
+        claim=(
+            "Each row w should satisfy S_B w = λ S_W w and wᵀ S_W w = 1, largest λ first. Are "
+            "you taking the columns of `eigh`'s result?"
+        ),
+        solve=lambda within, between, p: _axes(within, between, p),
+        draw=_problems,
+        invariant=lambda axes, within, between, p: unsigned(axes @ np.linalg.cholesky(within)),
+        mistakes=[
+            Mistake(
+                "wrong-scale",
+                "The directions are right, but wᵀ S_W w is not 1. Unit length is not what is "
+                "wanted here.",
+                when=lambda out, within, between, p: _has_ratios(out, within, between, slice(p)),
+            ),
+            Mistake(
+                "ascending",
+                "Those directions have the smallest ratios. `eigh` sorts upwards, so reverse "
+                "its order before you keep any.",
+                when=lambda out, within, between, p: _has_ratios(
+                    out, within, between, slice(None, -p - 1, -1)
+                ),
+            ),
+            Mistake(
+                "not-symmetric",
+                "You gave `eigh` the product of S_W⁻¹ and S_B. That is not symmetric, and "
+                "`eigh` reads only half of it.",
+                like=lambda within, between, p: _top_of_symmetric(
+                    np.linalg.solve(within, between), p
+                ),
+            ),
+            Mistake(
+                "ignores-within",
+                "Those are the eigenvectors of `between` alone. The generalised problem needs "
+                "both matrices.",
+                like=lambda within, between, p: _top_of_symmetric(between, p),
+            ),
+            Mistake(
+                "ignores-p",
+                "All d directions came back. Keep only the first p.",
+                like=lambda within, between, p: _axes(within, between),
+            ),
+        ],
+    ),
+    Task(
+        name="nearest_neighbor",
+        section="Reduce, then classify",
+        claim=(
+            "Entry i should be the label of the training row at the least Euclidean distance "
+            "from test row i."
+        ),
+        solve=lambda X_train, y_train, X_test: y_train[_distances(X_train, X_test).argmin(axis=1)],
+        draw=_exams,
+        mistakes=[
+            Mistake(
+                "indices-for-labels",
+                "Those are the positions of the nearest rows. Look up their labels.",
+                like=lambda X, y, T: _distances(X, T).argmin(axis=1),
+            ),
+            Mistake(
+                "farthest",
+                "Those are the labels of the farthest rows. The nearest has the least distance.",
+                like=lambda X, y, T: y[_distances(X, T).argmax(axis=1)],
+            ),
+            Mistake(
+                "wrong-axis",
+                "You found the nearest test row for each training row. Search the other way round.",
+                like=lambda X, y, T: y[_distances(X, T).argmin(axis=0)],
+            ),
+            Mistake(
+                "city-block",
+                "You added absolute differences. Euclidean distance adds their squares.",
+                like=lambda X, y, T: y[_distances(X, T, 1).argmin(axis=1)],
+            ),
+            Mistake(
+                "nearest-mean",
+                "You chose the nearest class mean. This rule looks for the nearest single sample.",
+                like=lambda X, y, T: np.unique(y)[_distances(_means(X, y), T).argmin(axis=1)],
+            ),
+            Mistake(
+                "skips-nearest",
+                "You took the second nearest. A test row is not among the training rows, so "
+                "there is no self to skip.",
+                like=lambda X, y, T: y[_distances(X, T).argsort(axis=1)[:, 1]],
+            ),
+        ],
+    ),
+)

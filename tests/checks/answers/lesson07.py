@@ -1,0 +1,159 @@
+"""Model-written right and wrong answers for 07_fisherfaces."""
+
+import math
+
+import numpy as np
+import scipy.linalg
+from numpy.linalg import inv, norm
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from tests.checks.samples import right, wrong
+
+right("fisher_by_hand")(lambda: [2.5, -1])
+right("fisher_by_hand")(lambda: (-0.93, 0.37))
+wrong("fisher_by_hand", "mean-to-mean")(lambda: [-3, -1])
+wrong("fisher_by_hand", "missing-inverse")(lambda: [4, 5])
+wrong("fisher_by_hand", "inverse-signs")(lambda: [3.5, 2])
+wrong("fisher_by_hand", "unrecognised")(lambda: [5, 2])
+
+
+def groups(X, y):
+    return [X[y == k] for k in sorted(set(y))]
+
+
+@right("class_means")
+def means_by_indicators(X, y):
+    member = y == np.unique(y)[:, None]
+    return member @ X / member.sum(1, keepdims=True)
+
+
+means = "class_means"
+right(means)(lambda X, y: [sum(G) / len(G) for G in groups(X, y)])
+right(means)(lambda X, y: np.stack([np.average(X, 0, y == k) for k in np.unique(y)]))
+wrong(means, "one-mean")(lambda X, y: [G.mean() for G in groups(X, y)])
+wrong(means, "sum-for-mean")(lambda X, y: [sum(G) for G in groups(X, y)])
+wrong(means, "pooled-groups")(lambda X, y: [sum(G) / len(y) for G in groups(X, y)])
+wrong(means, "unsorted-labels")(lambda X, y: [X[y == k].mean(0) for k in dict.fromkeys(y)])
+wrong(means, "labels-as-indices")(lambda X, y: [X[y == k].mean(0) for k in range(len(set(y)))])
+
+
+def spread(G):
+    return sum(np.outer(x, x) for x in G - G.mean(0))
+
+
+def within(X, y, of_class=spread):
+    return sum(of_class(G) for G in groups(X, y))
+
+
+def between(X, y, origin=None, weight=len, product=np.outer):
+    origin = X.mean(0) if origin is None else origin
+    total = np.zeros((X.shape[1], X.shape[1]))
+    for G in groups(X, y):
+        total += weight(G) * product(G.mean(0) - origin, G.mean(0) - origin)
+    return total
+
+
+@right("scatter_matrices")
+def by_projection(X, y):
+    same = y[:, None] == y
+    typical = same @ X / same.sum(1, keepdims=True)
+    return (X - typical).T @ (X - typical), spread(typical)
+
+
+@wrong("scatter_matrices", "mean-of-means")
+def from_the_mean_of_means(X, y):
+    return within(X, y), between(X, y, np.mean([G.mean(0) for G in groups(X, y)], 0))
+
+
+def covariance(G):
+    return np.cov(G.T)
+
+
+task = "scatter_matrices"
+right(task)(lambda X, y: (within(X, y), between(X, y)))
+right(task)(lambda X, y: [within(X, y), spread(X) - within(X, y)])
+wrong(task, "unweighted-classes")(lambda X, y: (within(X, y), between(X, y, weight=lambda G: 1)))
+wrong(task, "no-centring")(lambda X, y: (within(X, y), between(X, y, 0)))
+wrong(task, "total-for-within")(lambda X, y: (spread(X), between(X, y)))
+wrong(task, "covariance-for-scatter")(lambda X, y: (within(X, y, covariance), between(X, y)))
+wrong(task, "inner-for-outer")(lambda X, y: (within(X, y), between(X, y, product=np.dot)))
+wrong(task, "last-class-only")(lambda X, y: (spread(groups(X, y)[-1]), between(X, y)))
+wrong(task, "swapped-outputs")(lambda X, y: (between(X, y), within(X, y)))
+wrong(task, "mean-for-sum")(lambda X, y: (within(X, y) / len(X), between(X, y)))
+
+task = "fisher_ratio"
+right(task)(lambda W, B, w: np.sum(B * np.outer(w, w)) / np.sum(W * np.outer(w, w)))
+right(task)(lambda W, B, w: w.dot(B.dot(w)) / (w.dot(W.dot(w)) + 1e-10))
+right(task)(lambda W, B, w: (w[None] @ B @ w[:, None]) / (w[None] @ W @ w[:, None]))
+wrong(task, "upside-down")(lambda W, B, w: (w @ W @ w) / (w @ B @ w))
+wrong(task, "total-for-within")(lambda W, B, w: (w @ B @ w) / (w @ (W + B) @ w))
+wrong(task, "one-sided")(lambda W, B, w: norm(w @ B) / norm(w @ W))
+wrong(task, "missing-brackets")(lambda W, B, w: w.T @ B @ w / w.T @ W @ w)
+wrong(task, "unrecognised")(lambda W, B, w: np.trace(B) / np.trace(W))
+
+
+def gap(X, y):
+    return X[y == y.max()].mean(0) - X[y == y.min()].mean(0)
+
+
+def from_covariances(G):
+    return len(G) * np.cov(G, rowvar=False, bias=True)
+
+
+task = "fisher_direction"
+right(task)(lambda X, y: -1e-6 * inv(within(X, y, from_covariances)) @ gap(X, y))
+right(task)(lambda X, y: scipy.linalg.eigh(between(X, y), within(X, y))[1][:, -1])
+right(task)(lambda X, y: np.linalg.lstsq(X - X.mean(0), y - y.mean())[0])
+right(task)(lambda X, y: inv(within(X, y) + 1e-8 * np.eye(X.shape[1])) @ gap(X, y))
+wrong(task, "mean-to-mean")(lambda X, y: gap(X, y) / norm(gap(X, y)))
+wrong(task, "missing-inverse")(lambda X, y: gap(X, y) @ within(X, y))
+wrong(task, "covariance-for-scatter")(lambda X, y: inv(within(X, y, covariance)) @ gap(X, y))
+wrong(task, "elementwise-inverse")(lambda X, y: within(X, y) ** -1 @ gap(X, y))
+wrong(task, "ignores-labels")(lambda X, y: np.linalg.svd(X - X.mean(0)).Vh[0])
+
+
+def by_eig(W, B, p):
+    values, vectors = np.linalg.eig(inv(W) @ B)
+    return vectors[:, np.argsort(-values.real)[:p]].T.real
+
+
+@right("fisher_axes")
+def by_whitening(W, B, p):
+    values, V = np.linalg.eigh(W)
+    whiten = V / np.sqrt(values)
+    return -np.linalg.svd(whiten.T @ B @ whiten).Vh[:p] @ whiten.T
+
+
+task = "fisher_axes"
+right(task)(lambda W, B, p: [w / np.sqrt(w @ W @ w) for w in by_eig(W, B, p)])
+right(task)(lambda W, B, p: np.flip(scipy.linalg.eigh(B, W)[1][:, -p:], 1).T)
+wrong(task, "wrong-scale")(by_eig)
+wrong(task, "ascending")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, :p].T)
+wrong(task, "reversed")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, -p:].T)
+wrong(task, "transposed")(lambda W, B, p: by_whitening(W, B, p).T)
+wrong(task, "not-symmetric")(lambda W, B, p: np.linalg.eigh(inv(W) @ B)[1][:, ::-1][:, :p].T)
+wrong(task, "ignores-within")(lambda W, B, p: np.linalg.svd(B).Vh[:p])
+wrong(task, "ignores-p")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, ::-1].T)
+wrong(task, "unrecognised")(lambda W, B, p: inv(np.linalg.cholesky(W))[:p])
+
+
+@right("nearest_neighbor")
+def by_loops(X, y, T):
+    return [min(zip(X, y, strict=True), key=lambda pair: math.dist(pair[0], t))[1] for t in T]
+
+
+@wrong("nearest_neighbor", "nearest-mean")
+def by_class_means(X, y, T):
+    return np.unique(y)[cdist(T, means_by_indicators(X, y)).argmin(1)]
+
+
+task = "nearest_neighbor"
+right(task)(lambda X, y, T: y[KDTree(X).query(T)[1]])
+right(task)(lambda X, y, T: y[np.argmax(2 * T @ X.T - (X**2).sum(1), axis=1)])
+wrong(task, "indices-for-labels")(lambda X, y, T: KDTree(X).query(T)[1])
+wrong(task, "farthest")(lambda X, y, T: y[cdist(T, X).argmax(1)])
+wrong(task, "wrong-axis")(lambda X, y, T: y[cdist(X, T).argmin(1)])
+wrong(task, "city-block")(lambda X, y, T: y[cdist(T, X, "cityblock").argmin(1)])
+wrong(task, "skips-nearest")(lambda X, y, T: y[KDTree(X).query(T, 2)[1][:, 1]])
+wrong(task, "unrecognised")(lambda X, y, T: y[np.argmax(T @ X.T, axis=1)])
