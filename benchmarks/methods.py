@@ -106,7 +106,8 @@ def main() -> None:
         speeds.append(row.speed)
     print(
         f"\nGeometric mean over {len(speeds)} cases: **{geometric_mean(speeds):.1f}×** the "
-        f"default; the lowest is {min(speeds):.1f}× (run in {time.perf_counter() - start:.0f} s). "
+        f"default. The median is {median(speeds):.1f}× and the lowest {min(speeds):.1f}× "
+        f"(run in {time.perf_counter() - start:.0f} s). "
         "Each × is the peer's time over ours, and memory is our peak over the default's."
     )
 
