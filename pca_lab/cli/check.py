@@ -1,5 +1,7 @@
 """`pca-lab check`: a student marks their own saved notebook."""
 
+import io
+import sys
 import textwrap
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +36,8 @@ def check(
     if isinstance(result, Held):
         raise UserError(f"{notebook}: {result.reason}")
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows can't carry a tick
     for task in result.tasks:
         sign = "✓" if task.mistake is None else "✗"
         typer.echo(f"{sign} {task.task_id}  {task.score:g}/{task.max_score:g}")

@@ -36,8 +36,11 @@ def leaks(master: Master) -> Iterator[str]:
     for number, (model, public) in enumerate(cells, start=1):
         name = model.metadata.get("nbgrader", {}).get("grade_id")
         where = f"cell `{name}`" if name else f"cell {number}"
-        if line := next(filter(_is_like_a_marker, public.source.splitlines()), None):
-            yield f"{where} would be released with the line {line.strip()!r}. Is it misspelt?"
+        if line := next(filter(_is_nearly_a_marker, model.source.splitlines()), None):
+            yield f"{where} has the line {line.strip()!r}, which hides nothing. Is it misspelt?"
+        for region in _REGIONS:
+            if model.source.count(f"END {region}") > model.source.count(f"BEGIN {region}"):
+                yield f"{where} has an END {region} without its BEGIN."
         for picture in public.get("attachments", {}):
             if picture in model.source and picture not in public.source:
                 yield f"{where} would be released with {picture}, a picture from its solution."
@@ -51,7 +54,9 @@ def leaks(master: Master) -> Iterator[str]:
             yield f"{name} lies beside the solution and would be released with it. Move it away."
 
 
-def _is_like_a_marker(line: str) -> bool:
+def _is_nearly_a_marker(line: str) -> bool:
+    if has_markers(line.encode()):
+        return False
     words = " ".join(re.findall("[A-Z]+", line.upper()))
     if len(words) > 24 or not (line.lstrip().startswith(("#", "=", "<!--")) or line.isupper()):
         return False

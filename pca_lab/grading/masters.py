@@ -40,7 +40,8 @@ class Master:
         import nbformat
 
         try:
-            return nbformat.reads(self.path.read_text(encoding="utf-8-sig"), as_version=4)
+            # `nbformat.read` would give a cell that lacks an id a random one, new at each release.
+            return nbformat.convert(nbformat.reader.reads(self.path.read_bytes()), 4)
         except (ValueError, nbformat.ValidationError) as error:
             raise UserError(f"{self.path} can't be read as a notebook: {error}") from error
 
@@ -94,12 +95,14 @@ class Master:
             return notebook
         from nbformat import ValidationError
         from nbgrader import preprocessors as steps
+        from nbgrader.nbgraderformat.common import SchemaMismatchError
 
         notebook = copy.deepcopy(notebook)
+        notebook.metadata.pop("widgets", None)  # it holds what the model answers displayed
         try:
             for name in [*preprocessors.split(), "ComputeChecksums"]:
                 notebook, _ = getattr(steps, name)(log=_UNHEARD).preprocess(notebook, {})
-        except (RuntimeError, ValueError, ValidationError) as error:
+        except (RuntimeError, ValueError, ValidationError, SchemaMismatchError) as error:
             cause = " ".join(str(error.__context__ or error).split("\n\n")[0].split())
             raise UserError(f"nbgrader can't use {self.path}: {cause}") from error
         return notebook

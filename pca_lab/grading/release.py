@@ -85,7 +85,7 @@ def prepare_release(folder: Path) -> Release:
 def _as_bytes(master: Master) -> bytes:
     import nbformat
 
-    return f"{nbformat.writes(master.exercise)}\n".encode()
+    return f"{nbformat.v4.writes(master.exercise)}\n".encode()
 
 
 def _misplaced(folder: Path, masters: list[Master]) -> Iterator[str]:

@@ -16,7 +16,20 @@ from pca_lab import course
 from pca_lab.grading.engine import Graders
 from pca_lab.grading.engine.confine import readable_paths
 from tests.engine.conftest import CONFINED
-from tests.engine.support import FULL, HIDDEN, RUBRIC, SEED, cell_of, is_alive, scores
+from tests.engine.support import (
+    FULL,
+    HIDDEN,
+    RUBRIC,
+    SEED,
+    Handin,
+    cell,
+    cell_of,
+    is_alive,
+    scores,
+    solution,
+    task,
+    write_lesson,
+)
 
 pytestmark = pytest.mark.skipif(not CONFINED, reason="this system can't confine")
 
@@ -104,7 +117,7 @@ def test_the_scratch_folder_is_its_own_and_has_limits(mark, solved):
     ],
 )
 def test_hogs_are_refused_or_stopped(mark, solved, hog):
-    result = mark(solved.append("clip_answer", f"import threading, time\n{hog}\ntime.sleep(5)"))
+    result = mark(solved.append("clip_answer", f"import threading, time\n{hog}"))
     assert scores(result) == FULL
     assert cell_of(result, "clip_answer").outputs[-1].ename in ("OSError", "Stopped")
 
@@ -188,7 +201,7 @@ def forbidden(*_):
     raise PermissionError
 
 scratch, secret = map(Path, sys.argv[2:])
-import psutil, resource, socket
+import resource, socket
 if os.geteuid() == 0:
     for path in (scratch, secret, secret.parent):
         os.chown(path, 65534, 65534)
@@ -216,3 +229,10 @@ def test_as_an_ordinary_user(namespaces):
         secret.write_bytes(b"marks")
         command = [sys.executable, "-c", AS_A_USER, namespaces, scratch, secret]
         assert subprocess.check_output(command).split() == [b"denied"] * 4
+
+
+def test_the_judge_has_a_memory_limit_too(mark, tmp_path):
+    # np.empty touches nothing, so this is harmless even without the limit.
+    cells = task("t", solution("", "size = 10**9"), "np.empty(size)")
+    lesson = write_lesson(tmp_path, [cell("setup", "import numpy as np"), *cells])
+    assert "Unable to allocate" in mark(Handin(lesson), lesson).tasks[0].message

@@ -67,3 +67,10 @@ def test_a_system_that_cannot_confine_says_so_at_once(master, monkeypatch):
 def test_nothing_starts_when_there_is_nothing_to_mark(master, monkeypatch):
     monkeypatch.setattr(pool, "Graders", None)
     assert list(mark_all(master, [], seed=SEED, sandbox=False)) == []
+
+
+@pytest.mark.parametrize("test", ["check('no_such_task', n)", "import no_such_module", "assert ("])
+def test_a_broken_test_holds_the_hand_in(mark, tmp_path, test):
+    cells = [cell("setup", "from pca_lab import check"), *task("t", solution("", "n = 1"), test)]
+    lesson = write_lesson(tmp_path, cells)
+    assert "The test `t` itself broke" in mark(Handin(lesson), lesson).reason

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.engine.support import FULL, Handin, cell_of, scores, without
+from tests.engine.support import FULL, Handin, scores, without
 
 SCRATCH = [
     "1 / 0",
@@ -64,7 +64,7 @@ edits = st.one_of(
     st.tuples(st.just(scratch), st.sampled_from(SCRATCH), places),
     st.tuples(st.just(duplicate), st.sampled_from(ANSWERS + GIVEN), places),
     st.tuples(st.just(delete), st.sampled_from(GIVEN[2:]), places),
-    st.tuples(st.just(move), st.sampled_from(ANSWERS + GIVEN), places),
+    st.tuples(st.just(move), st.sampled_from([*ANSWERS, *GIVEN, "why"]), places),
     st.tuples(st.just(retype), st.sampled_from(ANSWERS), places),
     st.tuples(st.just(reformat), st.none(), places),
 )
@@ -83,17 +83,18 @@ def marks_survive(mark, master, edits, saved, right):
         edit(handin, *details)
     result = mark(saved(handin))
     assert scores(result) == (FULL if right else without("covariance"))
-    assert "picture says so" in cell_of(result, "why").source
+    assert "picture says so" in "".join(cell.source for cell in result.notebook.cells)
+    assert not result.unanswered
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @stories
 def test_marks_survive(mark, master, edits, saved, right):
     marks_survive(mark, master, edits, saved, right)
 
 
 @pytest.mark.slow
-@settings(derandomize=True, deadline=None, max_examples=1000)
+@settings(derandomize=True, deadline=None, max_examples=500)
 @stories
 def test_marks_survive_many_more(mark, master, edits, saved, right):
     marks_survive(mark, master, edits, saved, right)

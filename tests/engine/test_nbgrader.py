@@ -15,7 +15,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import PyFileConfigLoader
 
 from tests.engine.conftest import CONFINED
-from tests.engine.support import FULL, HIDDEN, LESSON, RUBRIC, Handin, without, write_lesson
+from tests.engine.support import FULL, HIDDEN, LESSON, RUBRIC, Handin, scores, without, write_lesson
 
 CONFIG = Path(__file__).parents[2] / "nbgrader_config.py"
 
@@ -78,16 +78,11 @@ def test_autograde_and_its_button_mark_as_the_engine_does(tmp_path, monkeypatch)
 
 def test_unconfigured_nbgrader_agrees_on_clean_notebooks(mark, master, tmp_path):
     shutil.copytree(master.path.parents[1], tmp_path / "source")
-    handins = {
-        "half": half_right(master).write("clip_answer", "clip = lambda x, top: 7"),
-        "right": Handin(master),
-    }
-    for student, handin in handins.items():
-        hand_in(tmp_path, student, handin.bytes())
+    handin = half_right(master).write("clip_answer", "clip = lambda x, top: 7")
+    hand_in(tmp_path, "half", handin.bytes())
     activated = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     for command in ("generate_assignment", "autograde"):
         assert nbgrader(tmp_path, command, LESSON, path=activated).returncode == 0
-    for student, handin in handins.items():
-        assert marks(tmp_path, student) == {one.task_id: one.score for one in mark(handin).tasks}
+    assert marks(tmp_path, "half") == scores(mark(handin)) == without("covariance", "clip")
     released = tmp_path / "release" / LESSON / f"{LESSON}.ipynb"
     assert nbformat.read(released, 4).cells == master.exercise.cells

@@ -30,6 +30,7 @@ def judged(mark, tmp_path):
         ("np.False_", 0),
         ("f(X) == 0", 0),
         ("[True, False]", 0),
+        ("np.ma.array([True, False])", 0),
         ("-1", 0),
         ("3", 0),
         ("float('nan')", 0),

@@ -199,6 +199,7 @@ ANSWER = "So that the axes pass through the mean."
         lambda h: h.append("why_statement", ANSWER),
         lambda h: h.append("why_statement", ANSWER).lose_ids(),
         lambda h: h.duplicate("why", ANSWER),
+        lambda h: h.write("why", ANSWER).duplicate("why_statement").lose_ids(),
     ],
 )
 def test_a_written_answer_is_found(mark, master, edit):
@@ -210,6 +211,11 @@ def test_a_written_answer_is_found(mark, master, edit):
 def test_text_further_down_is_left_for_a_marker_to_judge(mark, master):
     result = mark(Handin(master, solved=False).add(ANSWER, after="end", kind="markdown"))
     assert determine_grade(cell_of(result, "why"))[0] is None
+
+
+def test_an_answer_that_lost_its_label_and_its_place_is_left_for_a_marker(mark, solved):
+    solved.add(ANSWER, after="setup", kind="markdown").delete("why")
+    assert determine_grade(cell_of(mark(solved), "why"))[0] is None
 
 
 def test_written_answers_keep_their_pictures_but_no_live_html(mark, solved):

@@ -59,6 +59,11 @@ UNFIT = {
     ),
     "unmarked": ([cell("answer", ANSWER), cell("t", TEST, points=1)], "non-solution cell"),
     "unclosed": (task("t", ANSWER.replace("END", "EDN"), TEST), "no end solution"),
+    "unopened": (
+        task("t", ANSWER, f"{TEST}\nassert f(5)\n### END HIDDEN TESTS"),
+        "without its BEGIN",
+    ),
+    "both": (task("t", ANSWER.replace("SOLUTION", "SOLUTON"), TEST), "Is it misspelt?"),
     "twice": (
         task("t", ANSWER, TEST) + [from_dict({**cell("t", "1"), "id": "u"})],
         "Duplicate grade id",

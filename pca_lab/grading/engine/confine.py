@@ -6,8 +6,9 @@ import os
 import platform
 import struct
 import sys
-import sysconfig
 from pathlib import Path
+
+import psutil
 
 from pca_lab.grading.engine import seccomp
 from pca_lab.grading.engine.limits import OPEN_FILES, SCRATCH_ENTRIES, Limits
@@ -55,21 +56,14 @@ def confine(scratch: Path, limits: Limits) -> None:
     if sys.platform == "linux":
         import resource
 
-        import psutil
-
         # Landlock and seccomp confine by themselves. Namespaces add a second wall and an exact
         # quota, but many systems forbid them.
         with contextlib.suppress(OSError):
             _enter_namespaces(scratch, limits)
-        for kind, limit in {
-            resource.RLIMIT_AS: psutil.Process().memory_info().vms + limits.memory,
-            resource.RLIMIT_FSIZE: limits.file_size,
-            resource.RLIMIT_NOFILE: OPEN_FILES,
-            resource.RLIMIT_CORE: 0,
-        }.items():
-            ceiling = resource.getrlimit(kind)[1]
-            limit = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
-            resource.setrlimit(kind, (limit, limit))
+        limit_memory(limits.memory)
+        _limit(resource.RLIMIT_FSIZE, limits.file_size)
+        _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
         _call("prctl", _PR_SET_NO_NEW_PRIVS, 1)
         _restrict_files(scratch)
         # Root may need this one to reach a Python in someone else's home. Landlock still applies.
@@ -81,12 +75,29 @@ def confine(scratch: Path, limits: Limits) -> None:
         raise OSError("only Linux can confine a process")
 
 
+def limit_memory(more: int) -> None:
+    """On Linux, let this process allocate only so many more bytes."""
+    if sys.platform == "linux":
+        import resource
+
+        _limit(resource.RLIMIT_AS, psutil.Process().memory_info().vms + more)
+
+
 def readable_paths() -> list[Path]:
     """Python, its libraries and this package. Not the package's parent, which holds solutions."""
     libraries = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-    base = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib")]
+    base = [os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "lib")]
     paths = [*map(Path, libraries + base + _SYSTEM_FILES.split()), Path(__file__).parents[2]]
     return [path for path in paths if os.path.exists(path)]
+
+
+def _limit(kind: int, limit: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        ceiling = resource.getrlimit(kind)[1]
+        limit = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
+        resource.setrlimit(kind, (limit, limit))
 
 
 def _enter_namespaces(scratch: Path, limits: Limits) -> None:

@@ -2,10 +2,11 @@
 
 import traceback
 
-from pca_lab.checks import CheckFailed
+from pca_lab.checks import CheckFailed, check
 from pca_lab.checks.task import all_tasks
+from pca_lab.grading.engine.cells import Unmarkable
 from pca_lab.grading.engine.lesson import Part
-from pca_lab.grading.engine.names import to_python
+from pca_lab.grading.engine.names import reads, to_python
 from pca_lab.grading.engine.outputs import Output
 from pca_lab.grading.engine.remote import RaisedThere, Stopped
 from pca_lab.grading.engine.wire import CannotCross
@@ -23,15 +24,29 @@ def failed_mark(
     test: Part, error: BaseException, quotable: str | None, cell_errors: dict[str, Output]
 ) -> TaskMark:
     """No marks, and why. `quotable` is the text that raised `error`, unless that is secret."""
+    if _is_the_tests_fault(error):
+        detail = f": {error}" if quotable else ""
+        raise Unmarkable(f"The test {test.title} itself broke, with {type(error).__name__}{detail}")
     if isinstance(error, Undefined):
         what = f"`{error.name}`" if quotable else "A name that the task asks for"
         mistake, lines = _undefined(what, cell_errors.get(str(error.name)))
     else:
         mistake, lines = _failure(error, quotable)
-    sections = (task.section for task in all_tasks() if task.name == test.name)
+    tasks = all_tasks() if "check" in reads(test.text) else ()
+    sections = (task.section for task in tasks if task.name == test.name)
     section = error.section if isinstance(error, CheckFailed) else next(sections, None)
     message = "\n".join(lines)[:_MESSAGE_CHARACTERS]
     return TaskMark(test.name, 0.0, test.points, message, mistake, section)
+
+
+def _is_the_tests_fault(error: BaseException) -> bool:
+    """Whether the error says nothing about the answer, so that 0 might be the wrong mark."""
+    if isinstance(error, CheckFailed | RaisedThere | CannotCross | Stopped):
+        return False
+    modules = [
+        frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
+    ]
+    return isinstance(error, ImportError | SyntaxError) or check.__module__ in modules
 
 
 def _failure(error: BaseException, quotable: str | None) -> tuple[str, list[str]]:

@@ -18,7 +18,7 @@ from pca_lab.grading.engine.explain import TEST_FILE, Undefined, failed_mark
 from pca_lab.grading.engine.lesson import Part
 from pca_lab.grading.engine.names import reads, statements, to_python
 from pca_lab.grading.engine.outputs import Output
-from pca_lab.grading.engine.remote import RemoteCallable, RemoteObject, Stopped
+from pca_lab.grading.engine.remote import Stopped
 from pca_lab.grading.engine.result import Job
 from pca_lab.grading.engine.session import Session
 from pca_lab.grading.engine.student import seed_randomness
@@ -138,25 +138,23 @@ class Judge:
 
 def _score(value: Any, points: float) -> float:
     """What a test's last value earns. As in nbgrader, a number is partial credit."""
-    if isinstance(value, RemoteObject) and not isinstance(value, RemoteCallable):
-        return points  # such as the model that `fit` returns
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
-    if isinstance(value, bool | np.bool_ | np.ndarray | list | tuple):
-        if _holds_false(value):
-            raise AssertionError("it ended in False")
-    elif isinstance(value, numbers.Real):
-        if not 0 < float(value) <= points:
-            raise AssertionError(f"it ended in {value}, which is not a mark above 0")
-        return float(value)
-    return points
+    if _holds_false(value):
+        raise AssertionError("it ended in False")
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return points
+    if not 0 < float(value) <= points:
+        raise AssertionError(f"it ended in {value}, not in a mark above 0 and up to {points:g}")
+    return float(value)
 
 
 def _holds_false(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return any(map(_holds_false, value))
-    is_truth = isinstance(value, bool) or getattr(value, "dtype", None) is np.dtype(bool)
-    return is_truth and not np.all(value)
+    if isinstance(value, bool) or hasattr(value, "__array__"):
+        return np.asarray(value).dtype == bool and not np.asarray(value).all()
+    return False
 
 
 def _no_magics() -> None:

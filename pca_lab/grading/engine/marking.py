@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import IO
 
 from pca_lab.grading.engine.cells import Unmarkable, read_cells
+from pca_lab.grading.engine.confine import limit_memory
 from pca_lab.grading.engine.judge import Judge
 from pca_lab.grading.engine.launch import Launcher
+from pca_lab.grading.engine.limits import JUDGE_MEMORY
 from pca_lab.grading.engine.outputs import Output
 from pca_lab.grading.engine.plans import Step, plans
 from pca_lab.grading.engine.rebuild import Slot, rebuild
@@ -21,6 +23,7 @@ from pca_lab.grading.marks import Held, TaskMark
 
 def serve(reader: IO[bytes], writer: IO[bytes], launcher: Launcher) -> None:
     """Mark each job that the grader sends. Both ends are trusted, so this pipe uses pickle."""
+    limit_memory(JUDGE_MEMORY)  # a value as small as range(10**12) can ask for any amount
     while True:
         job = pickle.load(reader)
         result: Result | Held

@@ -1,6 +1,7 @@
 """Finding the master's cells in a hand-in: by label, then by text, then by what they define."""
 
 import difflib
+from collections.abc import Iterable
 
 from pca_lab.grading.engine.cells import Cell, squeezed
 from pca_lab.grading.engine.lesson import Lesson, Part
@@ -56,13 +57,11 @@ class Matching:
         for index, part in enumerate(self.parts):
             if part.role != "answer":
                 self._find_given(index, part)
+        self._set_aside(part for part in self.parts if part.role != "answer")
         for index, part in enumerate(self.parts):
             if part.role == "answer":
                 (self._find_code if part.is_code else self._find_text)(index, part)
-        given = {(part.kind, squeezed(part.public)) for part in self.parts}
-        for at in self.extra():
-            if (cells[at].kind, squeezed(cells[at].text)) in given:
-                self.spare.add(at)
+        self._set_aside(self.parts)
 
     def extra(self) -> list[int]:
         """The cells that stand for no part."""
@@ -75,6 +74,11 @@ class Matching:
         start = before[-1] + 1 if before else 0
         after = [at for other, at in self.found.items() if other > index and at >= start]
         return range(start, min(after, default=len(self.cells)))
+
+    def _set_aside(self, parts: Iterable[Part]) -> None:
+        given = {(part.kind, squeezed(part.public)) for part in parts}
+        texts = {at: (self.cells[at].kind, squeezed(self.cells[at].text)) for at in self.extra()}
+        self.spare.update(at for at, text in texts.items() if text in given)
 
     def _read_labels(self) -> None:
         names = {part.name: index for index, part in enumerate(self.parts) if part.name}

@@ -6,6 +6,7 @@ import contextlib
 import os
 import pickle
 import queue
+import re
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,7 @@ from pca_lab.grading.engine.confine import obstacle
 from pca_lab.grading.engine.launch import Child, Launcher, Spawner, start_server
 from pca_lab.grading.engine.lesson import Lesson
 from pca_lab.grading.engine.limits import Limits
-from pca_lab.grading.engine.names import statements
+from pca_lab.grading.engine.names import joined, statements
 from pca_lab.grading.engine.result import Job, Result
 from pca_lab.grading.marks import Held, Marked
 
@@ -108,7 +109,11 @@ class Graders:
 
     def _warm(self, lesson: Lesson) -> None:
         given = [one for part in lesson.parts if part.is_code for one in statements(part.public)]
-        imports = [one.code for one in given if one.is_import and one.code not in self._warmed]
+        imports = [one.code for one in given if one.is_import]
+        # Each loader's module, and what that imports, is only loaded when it is first named.
+        loaders = re.findall(r"\bdatasets\.(\w+)", joined(given))
+        imports += [f"from pca_lab.datasets import {name}" for name in loaders]
+        imports = [code for code in imports if code not in self._warmed]
         self._launcher.warm(imports)
         self._warmed.update(imports)
 

@@ -8,7 +8,7 @@ from pca_lab.grading.engine.lesson import Lesson, Part
 from pca_lab.grading.engine.match import Matching, answers, belongs, same
 from pca_lab.grading.engine.names import binds, joined, statements
 
-LOOK_BELOW = "*Nothing was written in this cell. The answer may be in the student's text below.*"
+_LOOK_AROUND = "*Nothing was written in this cell. The answer may be in another.*"
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,10 @@ class _Builder:
     def _report_retyped(self, index: int, part: Part) -> None:
         given = {one.public for one in self.lesson.parts}
         code = [cell for cell in self.cells if cell.kind == "code" and cell.text not in given]
-        labelled = self.matching.copies.get(index) or [self.matching.found.get(index)]
-        in_place = any(answers(part, self.cells[at]) for at in labelled if at is not None)
+        found = [at for other, at in self.matching.found.items() if other == index]
+        in_place = any(
+            answers(part, self.cells[at]) for at in self.matching.copies.get(index, found)
+        )
         if not in_place and any(answers(part, cell) for cell in code):
             self.repairs.append(f"The answer for {part.title} was taken from another cell.")
 
@@ -127,9 +129,9 @@ class _Builder:
             self.slots[at] = Slot(Cell(part.kind, text, images=images), index)
             self.slots[start:stop] = [one for one in self.slots[start:stop] if one not in beside]
             self.repairs.append(f"The answer for {part.title} was taken from another cell.")
-        elif any(map(_is_own_prose, self.slots[stop:])):
-            self.slots[at] = Slot(Cell(part.kind, LOOK_BELOW), index)
-            self.repairs.append(f"The cell {part.title} is empty, but later text may answer it.")
+        elif any(map(_is_own_prose, self.slots[stop if index in self.matching.found else 0 :])):
+            self.slots[at] = Slot(Cell(part.kind, _LOOK_AROUND), index)
+            self.repairs.append(f"The cell {part.title} is empty, but other text may answer it.")
 
 
 def _is_own_prose(slot: Slot) -> bool:

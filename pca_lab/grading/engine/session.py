@@ -40,6 +40,10 @@ class Session:
 
     def revive(self) -> None:
         """Have a live process in which the cells have run, with a test's allowance of time."""
+        if not self.stopped:
+            self._watchdog.restart_clock()
+            if reason := self._watchdog.look():  # what the last test left is not the next's fault
+                self.stop(reason)
         while self.stopped:
             self._start()
             self._run_cells()
@@ -105,6 +109,8 @@ class Session:
                 shown = outputs.clean(self._run(step, stop)) if stop > 0 else []
                 if shown and shown[-1].get("ename") == "MemoryError":
                     raise self.out_of_memory()
+                if excess := self._watchdog.look():  # now, before a later cell can be blamed
+                    raise self.stop(excess)
             except (Stopped, Exception):  # the cell broke the machinery that was running it
                 self.stop(self.stopped or CRASHED)
                 self._stops[number] = (min(self._statement, stop - 1), str(self.stopped))

@@ -55,6 +55,9 @@ class _Stream(io.TextIOBase):
     def __init__(self, name: str, collector: _Collector) -> None:
         self._name, self._collector = name, collector
 
+    def writable(self) -> bool:
+        return True
+
     def write(self, text: str) -> int:
         self._collector.write(self._name, text)
         return len(text)
@@ -64,12 +67,13 @@ class Shell(InteractiveShell):
     """IPython, for its magics and displays. Cells bypass its hooks, which hand-ins can set."""
 
     display_pub: _Collector
+    display_formatter: Any
 
     @classmethod
     def ready(cls) -> "Shell":
         """The process's one shell."""
         config = Config({"HistoryManager": {"enabled": False}})
-        shell = cls.instance(config=config, display_pub_class=_Collector)
+        shell = cls.instance(config=config, colors="nocolor", display_pub_class=_Collector)
         shell.display_formatter.active_types = list(SHOWN)
         shell.display_formatter.formatters["image/png"].for_type(Figure, backend.as_png)
         shell.display_pub.begin()

@@ -36,14 +36,22 @@ class Watchdog:
                 time.monotonic() + self._limits.wall_seconds,
             )
 
+    def look(self) -> str | None:
+        """The limit that the process has passed, if any."""
+        try:
+            found = self._excess()
+        except psutil.Error:
+            found = CRASHED
+        self.reason = self.reason or found
+        return self.reason
+
     def close(self) -> None:
         self._finished.set()
         self._thread.join()
 
     def _watch(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            while not self.reason and not self._finished.wait(_INTERVAL):
-                self.reason = self._excess()
+        while not self._finished.wait(_INTERVAL) and not self.look():
+            pass
         # Also when it has crashed: a process that it started might keep its pipe open.
         self._child.kill()
 

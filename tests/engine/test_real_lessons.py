@@ -1,0 +1,37 @@
+"""The course's own exercises, after losing everything that says which cell is which."""
+
+import pytest
+
+from pca_lab import course
+from pca_lab.grading.engine import Graders
+from pca_lab.grading.engine.cells import read_cells
+from pca_lab.grading.engine.match import belongs
+from pca_lab.grading.masters import masters_in, recognize_master
+from tests.engine.conftest import CONFINED
+from tests.engine.support import SEED, Handin
+
+MASTERS = masters_in(course.ROOT / "solutions")
+
+
+def test_each_exercise_belongs_to_its_lesson_alone():
+    files = [master.path for master in MASTERS] + sorted(course.LECTURES.glob("*.ipynb"))
+    notebooks = {path: read_cells(path) for path in files}
+    for master in MASTERS:
+        accepted = [path for path, cells in notebooks.items() if belongs(master.lesson, cells)]
+        assert accepted == [master.path]
+    assert recognize_master(notebooks[MASTERS[-1].path]) == MASTERS[-1]
+
+
+@pytest.mark.slow
+def test_full_marks_from_the_answers_alone(tmp_path):
+    jobs = []
+    for master in MASTERS:
+        answers = Handin(master)
+        answers.json["cells"] = [c for c in answers.cells if c["metadata"]["nbgrader"]["solution"]]
+        for name, handin in {"whole": Handin(master), "answers": answers}.items():
+            path = tmp_path / f"{master.id}-{name}"
+            path.write_bytes(handin.lose_ids().bytes())
+            jobs.append((path.name, master, path))
+    with Graders(sandbox=CONFINED) as graders:
+        for name, result in graders.mark_each(jobs, seed=SEED):
+            assert [task for task in result.tasks if task.mistake] == [], name
