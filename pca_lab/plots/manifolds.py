@@ -70,12 +70,13 @@ def mixture(x: Array, neighbors: Array, w: Array, *, ax: Any = None, **settings:
     ax.fill(*neighbors.T, color=BLUE, alpha=0.08, linewidth=0)
     for neighbor, weight in zip(neighbors, w, strict=True):
         ax.plot(*np.array([x, neighbor]).T, color=SKY, linewidth=10 * abs(weight), zorder=1)
-        ax.annotate(f"{weight:.2f}", neighbor, (6, 5), textcoords="offset points")
+        side = 7 if neighbor[1] > x[1] else -15
+        ax.annotate(f"{weight:.2f}", neighbor, (0, side), textcoords="offset points", ha="center")
     ax.scatter(*neighbors.T, color=BLUE)
     ax.scatter(*x, color=ORANGE, marker="s", s=60)
-    ax.margins(0.25)
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.set(xlabel="$x_1$", ylabel="$x_2$", **settings)
+    middle = (neighbors.min(axis=0) + neighbors.max(axis=0)) / 2
+    xlim, ylim = middle[:, None] + np.ptp(neighbors, axis=0).max() * np.array([-0.7, 0.7])
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", xlim=xlim, ylim=ylim, aspect="equal", **settings)
     return figure
 
 

@@ -221,14 +221,14 @@ TASKS = (
                 "Pairs that have an edge were never updated, but a way round can be shorter "
                 "than the edge.",
                 when=lambda out, G: (
-                    np.array_equal(out[G < np.inf], G[G < np.inf])
-                    and (out < np.inf).sum() == (_paths(G) < np.inf).sum()
+                    np.array_equal(out[np.isfinite(G)], G[np.isfinite(G)])
+                    and np.isfinite(out).sum() == np.isfinite(_paths(G)).sum()
                 ),
             ),
             Mistake(
                 "counts-hops",
                 "You counted the edges on each path. Add up their lengths.",
-                like=lambda G: _paths(np.where(G < np.inf, G > 0, np.inf)),
+                like=lambda G: _paths(np.where(np.isfinite(G), G > 0, np.inf)),
             ),
             Mistake(
                 "row-plus-row",
@@ -239,7 +239,9 @@ TASKS = (
             Mistake(
                 "finite-for-no-path",
                 "The paths are right, but pairs in different pieces should stay at `np.inf`.",
-                when=lambda out, G: np.allclose(out[(D := _paths(G)) < np.inf], D[D < np.inf]),
+                when=lambda out, G: np.allclose(
+                    out[np.isfinite(D := _paths(G))], D[np.isfinite(D)]
+                ),
             ),
         ],
     ),

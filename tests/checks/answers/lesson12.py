@@ -11,7 +11,7 @@ from scipy.stats import linregress
 from pca_lab.methods import graphs, mds, paths
 from pca_lab.methods.isomap import isomap
 from tests.checks.answers.lesson11 import embed, gram
-from tests.checks.samples import equivalent, right, wrong
+from tests.checks.samples import right, wrong
 
 right("paths_by_hand")(lambda: np.cumsum([2.0, 3, 2, 4]))
 wrong("paths_by_hand", "keeps-direct-edges")(lambda: [2, 7, 9, 13])
@@ -110,12 +110,12 @@ def count_by_crossing_off(D_G):
 
 task = "count_pieces"
 right(task)(lambda D: np.sum(1 / np.isfinite(D).sum(1)))
-right(task)(lambda D: connected_components(D < np.inf)[0])
+right(task)(lambda D: connected_components(np.isfinite(D))[0])
 wrong(task, "counts-sizes")(lambda D: np.unique(np.isinf(D).sum(0)).size)
 wrong(task, "skips-lone-points")(lambda D: len({tuple(r) for r in np.isfinite(D) if r.sum() > 1}))
 wrong(task, "counts-points")(lambda D: len(np.unique(D, axis=0)))
 wrong(task, "at-most-two")(lambda D: 1 if np.isfinite(D).all() else 2)
-wrong(task, "off-by-one")(lambda D: connected_components(D < np.inf)[1].max())
+wrong(task, "off-by-one")(lambda D: connected_components(np.isfinite(D))[1].max())
 
 
 def geodesics(X, k, **options):

@@ -1,0 +1,339 @@
+"""Tasks of 13_lle."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, small_table
+from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.tasks.lesson11 import distances
+from pca_lab.checks.tasks.lesson12 import bent_strip, points_and_k
+
+WEIGHTS = "Finding the weights"
+MAP = "From weights to a map"
+
+
+def _neighbors(X: Array, k: int, first: int = 1) -> Array:
+    return distances(X).argsort()[:, first : first + k]
+
+
+def _patches(rng: Generator) -> list[tuple[Array, Array]]:
+    tables = [small_table(rng, 4, 2), cloud(rng, 4, 6), cloud(rng, 5, 4)]
+    return [(X[0], X[1:]) for X in tables]
+
+
+def _gram(x: Array, neighbors: Array) -> Array:
+    return np.inner(neighbors - x, neighbors - x)
+
+
+def _grams(rng: Generator) -> list[tuple[Array, float]]:
+    # A point beyond the end of its neighbours needs a negative weight.
+    beyond = np.outer([1, 2, 3], rng.uniform(1, 2, 2)) + rng.uniform(-0.2, 0.2, (3, 2))
+    patches = [*_patches(rng), (np.zeros(2), beyond)]
+    return [
+        (_gram(*patch), reg) for patch, reg in zip(patches, (0.1, 0.5, 0.01, 0.001), strict=True)
+    ]
+
+
+def _unscaled(C: Array, reg: float) -> Array:
+    return np.linalg.solve(C + reg * np.trace(C) * np.eye(len(C)), np.ones(len(C)))
+
+
+def _shares(w: Array) -> Array:
+    return w / w.sum()
+
+
+def _weights(C: Array, reg: float) -> Array:
+    return _shares(_unscaled(C, reg))
+
+
+def _table(
+    X: Array, k: int, reg: float, solve: Callable[[Array, float], Array] = _weights, first: int = 1
+) -> Array:
+    W = np.zeros((len(X), len(X)))
+    for row, x, near in zip(W, X, _neighbors(X, k, first), strict=True):
+        row[near] = solve(_gram(x, X[near]), reg)
+    return W
+
+
+def _is_made_symmetric(out: Array, *_: object) -> bool:
+    return np.array_equal(out != 0, out.T != 0)
+
+
+def _weights_and_p(rng: Generator) -> list[tuple[Array, int]]:
+    strips = [(5, 0.0, 2, 1), (30, 0.3, 6, 2), (20, 0.2, 5, 3)]
+    return [(_table(bent_strip(rng, n, width), k, 0.05), p) for n, width, k, p in strips]
+
+
+def _weights_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
+    sizes = [(4, 2, 1), (15, 4, 3), (9, 3, 2)]
+    return [(_table(cloud(rng, n, 3), k, 0.1), small_table(rng, n, p)) for n, k, p in sizes]
+
+
+def _eigenvectors(W: Array) -> Array:
+    residual = np.eye(len(W)) - W
+    return np.linalg.eigh(residual.T @ residual).eigenvectors
+
+
+def _lines(Y: Array, *_: object) -> Array:
+    """The lines along Y's columns, whatever their signs, lengths and order."""
+    units = Y / np.linalg.norm(Y, axis=0)
+    return units @ units.T
+
+
+# Slips in one point's weights, which show in the whole table too.
+SOLVER_SLIPS: list[tuple[str, str, Callable[[Array, float], Array]]] = [
+    (
+        "not-normalised",
+        "The weights don't add up to 1. Solving gives only their proportions.",
+        _unscaled,
+    ),
+    (
+        "reg-without-trace",
+        "You added `reg` itself to the diagonal, which depends on the data's units. It should "
+        "be `reg` times the trace.",
+        lambda C, reg: _weights(C, reg / np.trace(C)),
+    ),
+    (
+        "unit-length",
+        "The weights were scaled to length 1. It is their sum that must be 1.",
+        lambda C, reg: (w := _unscaled(C, reg)) / np.linalg.norm(w),
+    ),
+    (
+        "no-negative-weights",
+        "Negative weights were removed. They are needed for a point that lies outside its "
+        "neighbours.",
+        lambda C, reg: _shares(_unscaled(C, reg).clip(0)),
+    ),
+    (
+        "multiplied-for-solved",
+        "You multiplied the ones by C. The weights are what C must multiply to give the ones.",
+        lambda C, reg: _shares(C.sum(axis=1) + reg * np.trace(C)),
+    ),
+]
+OWN_NEIGHBOR = (
+    "Each point is among its own neighbours. It comes first in its sorted row, at distance 0, so "
+    "skip that place."
+)
+
+TASKS = (
+    Task(
+        name="weights_by_hand",
+        section=WEIGHTS,
+        claim=(
+            "The weights should add up to 1, and their mixture should be the closest point to "
+            "x on the line through the neighbours."
+        ),
+        solve=lambda: np.array([0.8, 0.2]),
+        mistakes=[
+            Mistake(
+                *SOLVER_SLIPS[0][:2], when=lambda w: np.allclose(w, [4 / 45, 1 / 45], atol=0.005)
+            ),
+            Mistake(
+                "weights-from-distances",
+                "Those weights come from the distances alone. The angle between the two steps "
+                "matters too: it is in C's other entries.",
+                when=lambda w: np.isclose(w[0], [0.613, 0.714], atol=0.01).any(),
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="neighbor_indices",
+        section="A point as a mixture of its neighbours",
+        claim="Row i should hold the numbers of the k other points nearest to point i.",
+        solve=_neighbors,
+        draw=points_and_k,
+        invariant=lambda out, X, k: np.sort(out),
+        mistakes=[
+            Mistake("own-neighbour", OWN_NEIGHBOR, like=partial(_neighbors, first=0)),
+            Mistake(
+                "one-too-few",
+                "Each row has k − 1 neighbours. Your slice starts one later, so it must end "
+                "one later too.",
+                like=lambda X, k: _neighbors(X, k - 1),
+            ),
+            Mistake(
+                "farthest",
+                "Those are the farthest points. `np.argsort` puts the smallest distances first.",
+                like=lambda X, k: _neighbors(X, k, len(X) - k),
+            ),
+            Mistake(
+                "distances-for-indices",
+                "Those are the distances to the neighbours. Give the neighbours' numbers.",
+                like=lambda X, k: np.sort(distances(X))[:, 1 : k + 1],
+            ),
+        ],
+    ),
+    Task(
+        name="local_gram",
+        section=WEIGHTS,
+        claim="Entry (j, l) should be the dot product of the steps from x to neighbours j and l.",
+        solve=_gram,
+        draw=_patches,
+        mistakes=[
+            Mistake(
+                "no-centring",
+                "Those are dot products of the neighbours themselves. Subtract x from each first.",
+                like=lambda x, near: _gram(0 * x, near),
+            ),
+            Mistake(
+                "centred-on-mean",
+                "You centred on the neighbours' mean, so the result knows nothing of x. "
+                "Measure the steps from x.",
+                like=lambda x, near: _gram(near.mean(axis=0), near),
+            ),
+            Mistake(
+                "compares-features",
+                "The result is d × d, so it compares features where it should compare "
+                "neighbours. Which side does the transpose go on?",
+                like=lambda x, near: (near - x).T @ (near - x),
+            ),
+            Mistake(
+                "mean-for-sum",
+                "You divided by k. Unlike a covariance, this is a plain table of dot products.",
+                like=lambda x, near: _gram(x, near) / len(near),
+            ),
+        ],
+    ),
+    Task(
+        name="solve_weights",
+        section=WEIGHTS,
+        claim=(
+            "The weights should add up to 1, and the regularised C times them should have all "
+            "its entries equal."
+        ),
+        solve=_weights,
+        draw=_grams,
+        mistakes=[
+            *[Mistake(name, advice, like=slip) for name, advice, slip in SOLVER_SLIPS],
+            Mistake(
+                "diagonal-not-regularised",
+                "The diagonal was not strengthened: `reg` × the trace is missing, or went on "
+                "every entry, which changes nothing.",
+                when=lambda out, C, reg: (
+                    np.linalg.matrix_rank(C) < len(C) or np.allclose(out, _weights(C, 0))
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="lle_weights",
+        section=MAP,
+        claim=(
+            "Row i should hold the regularised weights of point i, adding up to 1, in the "
+            "columns of its k nearest other points, and 0 elsewhere."
+        ),
+        solve=_table,
+        draw=lambda rng: [
+            (cloud(rng, 4, 2), 2, 0.1),
+            (cloud(rng, 25, 3), 6, 0.001),
+            (cloud(rng, 10, 12), 3, 0.02),
+        ],
+        allow=["pca_lab.nearest_others", "pca_lab.mixing_weights"],
+        mistakes=[
+            *[
+                Mistake(name, advice, like=partial(_table, solve=slip))
+                for name, advice, slip in SOLVER_SLIPS[:2]
+            ],
+            Mistake("own-neighbour", OWN_NEIGHBOR, like=partial(_table, first=0)),
+            Mistake(
+                "ignores-reg",
+                "The weights are those of `reg` = 0.001, whatever is passed. Pass `reg` on.",
+                like=lambda X, k, reg: _table(X, k, 0.001),
+            ),
+            Mistake(
+                "equal-weights",
+                "Every neighbour has the weight 1/k. That adds up to 1, but doesn't rebuild "
+                "the point.",
+                like=partial(_table, solve=lambda C, reg: _shares(np.ones(len(C)))),
+            ),
+            Mistake(
+                "not-spread-out",
+                "The result is n × k. Put each weight in its neighbour's column of an n × n table.",
+                like=lambda X, k, reg: np.take_along_axis(_table(X, k, reg), _neighbors(X, k), 1),
+            ),
+            Mistake(
+                "made-symmetric",
+                "You filled in both directions, as for Isomap. Here row i holds only point "
+                "i's own choices.",
+                when=_is_made_symmetric,
+            ),
+        ],
+    ),
+    Task(
+        name="embedding_cost",
+        section=MAP,
+        claim="It should be the sum of the squares of all the entries of Y − W Y.",
+        solve=lambda W, Y: np.sum((Y - W @ Y) ** 2),
+        draw=_weights_and_maps,
+        mistakes=[
+            Mistake(
+                "transposed-weights",
+                "You mixed with the columns of W. Point i's weights are in row i.",
+                like=lambda W, Y: np.sum((Y - W.T @ Y) ** 2),
+            ),
+            Mistake(
+                "mean-for-sum",
+                "That is the mean of the squared entries. Add them up.",
+                like=lambda W, Y: np.mean((Y - W @ Y) ** 2),
+            ),
+            Mistake(
+                "square-of-sum",
+                "You added the errors and then squared, so they cancel. Square first.",
+                like=lambda W, Y: np.sum(Y - W @ Y) ** 2,
+            ),
+        ],
+    ),
+    Task(
+        name="lle_embed",
+        section=MAP,
+        claim=(
+            "The columns should be eigenvectors of (I − W)ᵀ(I − W), for its p smallest "
+            "eigenvalues after the first."
+        ),
+        solve=lambda W, p: _eigenvectors(W)[:, 1 : p + 1],
+        draw=_weights_and_p,
+        invariant=_lines,
+        tolerance=1e-3,
+        mistakes=[
+            Mistake(
+                "keeps-constant",
+                "One column is constant. That is the bottom eigenvector, which puts every "
+                "point in one place: skip it.",
+                like=lambda W, p: _eigenvectors(W)[:, :p],
+            ),
+            Mistake(
+                "largest-eigenvalues",
+                "You took the largest eigenvalues, as in PCA. Here an eigenvalue is a cost, "
+                "so take the smallest.",
+                like=lambda W, p: _eigenvectors(W)[:, -p:],
+            ),
+            Mistake(
+                "transposed-weights",
+                "The two factors of M are the wrong way round. The transposed one comes first.",
+                like=lambda W, p: _eigenvectors(W.T)[:, 1 : p + 1],
+            ),
+            Mistake(
+                "one-too-few",
+                "There are p − 1 columns. Your slice starts one later, so it must end one "
+                "later too.",
+                like=lambda W, p: _eigenvectors(W)[:, 1:p],
+            ),
+            Mistake(
+                "no-product",
+                "Those come from I − W alone, which is not symmetric. M is its transpose "
+                "times itself.",
+                like=lambda W, p: np.linalg.eigh(np.eye(len(W)) - W).eigenvectors[:, 1 : p + 1],
+            ),
+            Mistake(
+                "rows-for-columns",
+                "The eigenvectors are the columns of what `eigh` returns, and you took its rows.",
+                when=lambda out, W, p: np.allclose(np.abs(out[0]), len(W) ** -0.5),
+            ),
+        ],
+    ),
+)
