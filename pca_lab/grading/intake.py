@@ -1,7 +1,7 @@
 """Fold a download into what is stored. A download may hold only part of the class."""
 
+import re
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from pca_lab.grading.handin import Handin
@@ -10,6 +10,8 @@ from pca_lab.grading.lms.choice import listed
 from pca_lab.grading.store.folder import Folder, file_digest
 from pca_lab.grading.store.gradebook import Gradebook
 from pca_lab.grading.store.record import Record
+
+_ATTACHMENT = re.compile(r"_(\d+)_feedback\.html$")
 
 
 def take_in(
@@ -29,7 +31,7 @@ def take_in(
         record = records[student] = record or Record(key, Handin(student, handin.name))
         if handin.notebook or handin.problem:
             absent.discard(student)
-        if _is_earlier(handin.handed_in, record.handin.handed_in):
+        if _is_older(handin, download, record, folder):
             notes.append(
                 f"{record.who}: this download's hand-in is older than the one already graded, "
                 "which still counts."
@@ -55,10 +57,21 @@ def take_in(
     return [records[student] for student in sorted(records)], notes
 
 
-def _is_earlier(new: datetime | None, stored: datetime | None) -> bool:
-    if new is None or stored is None or (new.tzinfo is None) != (stored.tzinfo is None):
+def _is_older(handin: Handin, download: Download, record: Record, folder: Folder) -> bool:
+    """Whether this download is from before the hand-in that is stored."""
+    new, stored = handin.handed_in, record.handin.handed_in
+    if new and stored and (new.tzinfo is None) == (stored.tzinfo is None) and new != stored:
+        return new < stored
+    content = file_digest(handin.notebook) if handin.notebook else None
+    if not content or content == record.content or not folder.earlier(record.key, content).exists():
         return False
-    return new < stored
+    # This file was replaced once. It counts again only if the student handed it in again.
+    if download.lms == "canvas":
+        # There are no times, but attachments' numbers grow, and pages are named after them.
+        names = (download.feedback_names.get(handin.student), record.feedback_name)
+        ours, theirs = (_ATTACHMENT.search(name or "") for name in names)
+        return bool(ours and theirs and int(ours[1]) < int(theirs[1]))
+    return download.lms == "moodle" and stored is not None  # an old zip with a newer sheet
 
 
 def _replace(record: Record, handin: Handin, folder: Folder) -> None:

@@ -11,7 +11,7 @@ from pca_lab.grading.run import Run
 
 _LINES_SHOWN = 12
 # Names and reasons come from students, and a terminal obeys control characters.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def summary(run: Run) -> str:

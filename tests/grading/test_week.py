@@ -77,6 +77,26 @@ def test_an_old_download_does_not_undo_a_resubmission(course, lms):
     assert uploaded(course) == {"1": 70}
 
 
+def test_nor_does_an_old_moodle_zip_with_a_fresh_sheet(course):
+    wrong = course.notebook(square_answer=WRONG_SQUARE)
+    old, old_sheet = download(course, "moodle", "old", {"1": (wrong, EARLY)})
+    new, sheet = download(course, "moodle", "new", {"1": (course.notebook(), LATE)})
+    for files in ((old, old_sheet), (new, sheet), (old, sheet)):
+        course.grade(*files)
+    assert uploaded(course) == {"1": 70}
+
+
+def test_nor_does_an_old_canvas_download_though_the_old_file_can_be_handed_in_again(course):
+    first, second = course.notebook(square_answer=WRONG_SQUARE), course.notebook()
+    steps = [(10, first, "2"), (20, second, "7"), (10, first, "7"), (30, first, "2")]
+    for attachment, notebook, score in steps:
+        folder = course.root / f"download{attachment}"
+        folder.mkdir(exist_ok=True)
+        (folder / f"student_1_{attachment}_mini.ipynb").write_bytes(notebook)
+        course.grade(folder)
+        assert course.marks() == {"1": ("graded", score)}
+
+
 def test_a_run_without_the_sheet_keeps_times_and_leaves_no_old_upload(course, late):
     handins, sheet = download(course, "moodle", "monday", {"1": (course.notebook(), LATE)})
     course.grade(handins, sheet, late=late)
