@@ -1,0 +1,518 @@
+"""Tasks of 10_ica."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, rotation, small_table, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+LEAST_CORRELATION = 0.95
+
+
+def _center(X: Array) -> Array:
+    return X - X.mean(axis=0)
+
+
+def _whiten(X: Array) -> Array:
+    return np.linalg.svd(_center(X), full_matrices=False).U * np.sqrt(len(X))
+
+
+def _covariance(Z: Array) -> Array:
+    return _center(Z).T @ _center(Z) / len(Z)
+
+
+def _is_white(Z: Array, variance: float = 1) -> bool:
+    return np.allclose(_covariance(Z) / variance, np.eye(Z.shape[1]), rtol=0, atol=1e-4)
+
+
+def _is_linear(Z: Array, X: Array) -> bool:
+    """Whether each column of Z is a weighted sum of the columns of X, plus a constant."""
+    basis = _whiten(X)
+    rest = _center(Z) - basis @ basis.T @ _center(Z) / len(X)
+    return bool(np.linalg.norm(rest) <= 1e-4 * np.linalg.norm(_center(Z)))
+
+
+def _judge_white(Z: Array, X: Array) -> str | None:
+    if np.abs(Z.mean(axis=0)).max() > 1e-4:
+        return "Each column should have mean 0."
+    if not _is_white(Z):
+        return "The covariance matrix of the result, dividing by n, should be the identity."
+    return (
+        None
+        if _is_linear(Z, X)
+        else "Each column should be a weighted sum of the centred columns of `X`."
+    )
+
+
+def _has_variances(Z: Array, X: Array, power: int) -> bool:
+    """Whether the variances of Z along its principal axes are those of X to this power."""
+    got, given = (np.linalg.eigvalsh(_covariance(table)) for table in (Z, X))
+    return np.allclose(got, np.sort(given**power), rtol=1e-3)
+
+
+def _signals(rng: Generator) -> list[tuple[Array]]:
+    few = rng.permutation(np.array([1, 2, 2, 4, 9]) + rng.uniform(0, 1, 5).round(1))
+    return [(few,), (3 * rng.exponential(size=40) + 2,), (rng.uniform(-9, 1, 25),)]
+
+
+def _moment(s: Array, power: int = 4) -> float:
+    return float(np.mean(_center(s) ** power))
+
+
+def _white_and_rotation(rng: Generator) -> list[tuple[Array, Array]]:
+    sizes = [(5, 2), (40, 3), (25, 4)]
+    return [(_whiten(rng.exponential(size=(n, d))), rotation(rng, d)) for n, d in sizes]
+
+
+def _pull(Z: Array, W: Array) -> Array:
+    """E[z g] for each row of W."""
+    return np.tanh(Z @ W.T).T @ Z / len(Z)
+
+
+def _slopes(Z: Array, W: Array) -> Array:
+    """E[g′] for each row of W, as a column."""
+    return np.mean(np.cosh(Z @ W.T) ** -2, axis=0)[:, None]
+
+
+def _step(Z: Array, W: Array) -> Array:
+    return _pull(Z, W) - _slopes(Z, W) * W
+
+
+def _unit_rows(W: Array) -> Array:
+    return W / np.linalg.norm(W, axis=1, keepdims=True)
+
+
+def _nearest_rotation(W: Array) -> Array:
+    U, _, Vt = np.linalg.svd(W)
+    return U @ Vt
+
+
+def _invertible(rng: Generator, d: int) -> Array:
+    """A matrix that is neither symmetric, orthogonal nor near to singular."""
+    return (rotation(rng, d) * np.geomspace(1, rng.uniform(3, 4), d) @ rotation(rng, d)).round(1)
+
+
+def _mixture(rng: Generator, n: int, d: int) -> Array:
+    S = rng.uniform(-1, 1, (n, d))
+    S[:, 1::3] **= 5  # peaked, but with no outliers to upset an answer that uses kurtosis
+    return S / S.std(axis=0) @ _invertible(rng, d) + rng.uniform(4, 8, d)
+
+
+def _mixtures(rng: Generator) -> list[tuple[Array]]:
+    # With a few sources, rows that are never decorrelated often find them all by luck.
+    return [(_mixture(rng, 600, 2),), (_mixture(rng, 2000, 10),)]
+
+
+def _unmixing(Z: Array) -> Array:
+    from pca_lab.methods.ica import fastica, logcosh
+
+    return fastica(Z, np.eye(Z.shape[1]), logcosh, 1e-10, 200)[0]
+
+
+def _sources(X: Array) -> Array:
+    Z = _whiten(X)
+    return Z @ _unmixing(Z).T
+
+
+def _correlations(S: Array, T: Array) -> Array:
+    return np.abs(np.corrcoef(S.T, T.T)[: S.shape[1], S.shape[1] :])
+
+
+def _judge_sources(S: Array, X: Array) -> str | None:
+    worst = np.nan_to_num(_correlations(_sources(X), S)).max(axis=1).min()
+    if worst >= LEAST_CORRELATION:
+        return None
+    return f"One source correlates with none of your columns at more than {worst:.2f}, and {LEAST_CORRELATION} is needed."
+
+
+def _uncorrelated(S: Array) -> bool:
+    return np.allclose(np.corrcoef(S.T), np.eye(S.shape[1]), atol=1e-3)
+
+
+def _only_whitened(S: Array, X: Array) -> bool:
+    Z = _whiten(X)
+    symmetric = Z @ _nearest_rotation(Z.T @ _center(X))
+    return any(_correlations(S, white).max(axis=1).min() > 0.9999 for white in (Z, symmetric))
+
+
+def _mixtures_and_source(rng: Generator) -> list[tuple[Array, Array]]:
+    few = small_table(rng, 4, 2), rng.permutation([3.0, 1, -2, -2])
+    return [few, (cloud(rng, 30, 3), _center(rng.uniform(0, 9, 30)))]
+
+
+def _infomax_inputs(rng: Generator) -> list[tuple[Array, Array, float]]:
+    tables = _white_and_rotation(rng)
+    return [(Z, _invertible(rng, len(W)), round(rng.uniform(0.1, 0.5), 2)) for Z, W in tables]
+
+
+def _bracket(Z: Array, W: Array, weight: float = 1) -> Array:
+    """I - E[tanh(s) sᵀ], with the average multiplied by `weight`."""
+    return np.eye(len(W)) - weight * _pull(Z, W) @ W.T
+
+
+def _face_codes(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    sizes = [(3, 2, 4), (8, 3, 6)]
+    return [
+        (small_table(rng, n, p), rotation(rng, d)[:p], _invertible(rng, p)) for n, p, d in sizes
+    ]
+
+
+TASKS = (
+    Task(
+        name="sources_by_hand",
+        section="The mixing model",
+        claim="Multiplying your two values by A should give x back.",
+        solve=lambda: np.array([3, -2]),
+        mistakes=[
+            Mistake(
+                "mixes-again",
+                "That is A x, which mixes once more. You want the s for which A s = x.",
+                like=lambda: [17, 47],
+            ),
+            Mistake(
+                "rows-for-columns",
+                "You read the columns of A as the microphones. Each microphone is a row.",
+                like=lambda: [-33, 14],
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="whiten",
+        section="Whitening does half the job",
+        claim=(
+            "The result should be a linear map of the centred data, with the identity as its "
+            "covariance matrix."
+        ),
+        solve=_whiten,
+        draw=lambda rng: [(small_table(rng, 5, 2),), (cloud(rng, 30, 4),), (cloud(rng, 9, 3),)],
+        judge=_judge_white,
+        mistakes=[
+            Mistake(
+                "no-centring",
+                "The columns don't average to 0. Centre the data, and transform the centred table.",
+                when=lambda Z, X: np.abs(Z.mean(axis=0)).max() > 1e-4 and _is_linear(Z, X),
+            ),
+            Mistake(
+                "ignores-input",
+                "The result is white, but it is not a linear map of `X`, so the sources are "
+                "no longer in it.",
+                when=lambda Z, X: _is_white(Z) and not _is_linear(Z, X),
+            ),
+            Mistake(
+                "divides-by-n-1",
+                "The variances are 1 only if you divide by n − 1. This course divides by n: "
+                "`np.cov` needs `bias=True`.",
+                when=lambda Z, X: _is_white(Z, 1 - 1 / len(Z)),
+            ),
+            Mistake(
+                "sum-for-mean",
+                "Each column has length 1, so its variance is 1/n. A covariance is a mean "
+                "over the samples.",
+                when=lambda Z, X: _is_white(Z, 1 / len(Z)),
+            ),
+            Mistake(
+                "standardised",
+                "Each column has variance 1, but they are still correlated. Turn to the "
+                "principal axes before you scale.",
+                like=lambda X: _center(X) / X.std(axis=0),
+            ),
+            Mistake(
+                "not-scaled",
+                "You turned the data, but their variances are as they were. Scale each score too.",
+                when=lambda Z, X: _has_variances(Z, X, 1),
+            ),
+            Mistake(
+                "missing-root",
+                "You divided by the variances. Dividing by standard deviations is what leaves "
+                "a variance of 1.",
+                when=lambda Z, X: _has_variances(Z, X, -1),
+            ),
+        ],
+    ),
+    Task(
+        name="excess_kurtosis",
+        section="Mixtures are more Gaussian",
+        claim="It should be the mean fourth power of the standardised signal, less 3.",
+        solve=lambda s: _moment(s) / s.var() ** 2 - 3,
+        draw=_signals,
+        tolerance=1e-4,
+        mistakes=[
+            Mistake(
+                "not-excess",
+                "That is the plain kurtosis, which is 3 for a Gaussian. The excess is 0 for one.",
+                like=lambda s: _moment(s) / s.var() ** 2,
+            ),
+            Mistake(
+                "no-centring",
+                "The result changes when the signal is shifted. Subtract the mean first.",
+                when=lambda k, s: np.isclose(
+                    k + 3, np.mean(s**4) / np.array([s.var(), np.mean(s**2)]) ** 2
+                ).any(),
+            ),
+            Mistake(
+                "not-scaled",
+                "The result grows with the signal's loudness. Standardise it first.",
+                when=lambda k, s: np.isclose(k + 3, [_moment(s), np.mean(s**4)]).any(),
+            ),
+            Mistake(
+                "missing-root",
+                "You divided the signal by its variance. Standardising divides by the "
+                "standard deviation.",
+                like=lambda s: _moment(s) / s.var() ** 4 - 3,
+            ),
+            Mistake(
+                "missing-square",
+                "The mean fourth power is divided by the variance only once. It needs the "
+                "variance squared.",
+                like=lambda s: _moment(s) / s.var() - 3,
+            ),
+            Mistake(
+                "divides-by-n-1",
+                "Your variance divides by n − 1. This course divides by n.",
+                like=lambda s: _moment(s) / s.var(ddof=1) ** 2 - 3,
+            ),
+        ],
+    ),
+    Task(
+        name="fastica_step",
+        section="FastICA",
+        claim=(
+            "Each row w should become E[z g(w·z)] − E[g′(w·z)] w, averaging over the rows z of `Z`."
+        ),
+        solve=_step,
+        draw=_white_and_rotation,
+        invariant=lambda new, Z, W: unsigned(new),
+        tolerance=1e-4,
+        mistakes=[
+            Mistake(
+                "missing-terms",
+                "That is only the first average. The term with g′ is missing.",
+                like=_pull,
+            ),
+            Mistake(
+                "sum-for-mean",
+                "The first term is a sum over the samples. Both terms are means.",
+                like=lambda Z, W: len(Z) * _pull(Z, W) - _slopes(Z, W) * W,
+            ),
+            Mistake(
+                "wrong-axis",
+                "The averages of g′ scale the columns of `W`. Each belongs to a row, so they "
+                "need the shape (d, 1).",
+                like=lambda Z, W: _pull(Z, W) - _slopes(Z, W).T * W,
+            ),
+            Mistake(
+                "one-mean",
+                "You averaged g′ over all the directions at once. Each row needs its own: "
+                "which `axis`?",
+                like=lambda Z, W: _pull(Z, W) - _slopes(Z, W).mean() * W,
+            ),
+            Mistake(
+                "missing-transpose",
+                "The outputs came from the columns of `W`. The directions are its rows.",
+                like=lambda Z, W: _pull(Z, W.T) - _slopes(Z, W.T) * W,
+            ),
+            Mistake(
+                "rescaled",
+                "The step is right, but you went on to rescale or decorrelate it. Leave that "
+                "to the next task.",
+                when=lambda new, Z, W: any(
+                    np.allclose(new, tidy(_step(Z, W))) for tidy in (_unit_rows, _nearest_rotation)
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="decorrelate",
+        section="FastICA",
+        claim="It should be W with all its singular values changed to 1.",
+        solve=_nearest_rotation,
+        draw=lambda rng: [(_invertible(rng, d),) for d in (2, 3, 4)],
+        tolerance=1e-4,
+        mistakes=[
+            Mistake(
+                "only-normalised",
+                "The rows have length 1, but they are not perpendicular to each other.",
+                like=_unit_rows,
+            ),
+            Mistake(
+                "extra-transpose",
+                "`np.linalg.svd` returns Vᵀ, already transposed, and you transposed it again.",
+                like=lambda W: np.linalg.svd(W).U @ np.linalg.svd(W).Vh.T,
+            ),
+            Mistake(
+                "keeps-stretch",
+                "That is `W` itself. Leave the singular values out of the product.",
+                like=lambda W: W,
+            ),
+            Mistake(
+                "not-nearest",
+                "The rows are orthonormal, but other such rows are nearer to `W`. "
+                "Gram-Schmidt and QR don't find the nearest, and nor does one factor of the "
+                "SVD alone.",
+                when=lambda R, W: np.allclose(R @ R.T, np.eye(len(W))),
+            ),
+        ],
+    ),
+    Task(
+        name="unmix",
+        section="FastICA",
+        claim="Each source should be one column of the result, in any order, sign and scale.",
+        solve=_sources,
+        draw=_mixtures,
+        judge=_judge_sources,
+        allow=["pca_lab.PCA"],
+        mistakes=[
+            Mistake(
+                "returns-matrix",
+                "That is a d × d matrix. Apply it to the white data, and return the sources.",
+                like=lambda X: _unmixing(_whiten(X)),
+            ),
+            Mistake(
+                "ignores-input",
+                "The columns are not weighted sums of the mixtures, so they can't be the "
+                "sources in `X`.",
+                when=lambda S, X: not _is_linear(S, X),
+            ),
+            Mistake(
+                "only-whitened",
+                "Those are the principal components or the white data, which are still "
+                "mixtures. Is the rotation updated, and then applied?",
+                when=_only_whitened,
+            ),
+            Mistake(
+                "repeated-source",
+                "Two columns are the same signal. Decorrelate the rows after every step.",
+                when=lambda S, X: np.triu(_correlations(S, S), 1).max() > 0.99,
+            ),
+            Mistake(
+                "still-correlated",
+                "The columns are correlated, so they are not a rotation of white data. Do "
+                "both the steps and the last product use the whitened table?",
+                when=lambda S, X: not _uncorrelated(S),
+            ),
+            Mistake(
+                "wrong-rotation",
+                "The columns are white, but still mixed. Check that the loop feeds each `W` "
+                "into the next step, runs long enough, and ends by projecting on the rows of "
+                "`W`.",
+                when=lambda S, X: _uncorrelated(S),
+            ),
+        ],
+    ),
+    Task(
+        name="remove_source",
+        section="Infomax",
+        claim=(
+            "Each column should lose just the multiple of `s` that leaves it uncorrelated with `s`."
+        ),
+        solve=lambda X, s: X - np.outer(s, s @ X) / (s @ s),
+        draw=_mixtures_and_source,
+        mistakes=[
+            Mistake(
+                "not-unit-length",
+                "The result depends on the scale of `s`. Divide each weight by the source's "
+                "own mean square.",
+                when=lambda out, X, s: any(
+                    np.allclose(out, X - np.outer(s, s @ X) / size)
+                    for size in (1, len(s), np.linalg.norm(s))
+                ),
+            ),
+            Mistake(
+                "one-weight",
+                "You subtracted `s` itself from every column. Each microphone hears it with a "
+                "weight of its own.",
+                like=lambda X, s: X - s[:, None],
+            ),
+            Mistake(
+                "returns-removed",
+                "That is the share to be taken out. Return what is left.",
+                like=lambda X, s: np.outer(s, s @ X) / (s @ s),
+            ),
+            Mistake(
+                "mean-not-restored",
+                "The source is gone, but so are the columns' means. They should stay.",
+                like=lambda X, s: _center(X) - np.outer(s, s @ X) / (s @ s),
+            ),
+        ],
+    ),
+    Task(
+        name="infomax_step",
+        section="Infomax",
+        claim="It should be W + η (I − E[tanh(s) sᵀ]) W, where s = W z for each row z of `Z`.",
+        solve=lambda Z, W, rate: W + rate * _bracket(Z, W) @ W,
+        draw=_infomax_inputs,
+        mistakes=[
+            Mistake(
+                "sum-for-mean",
+                "You summed over the samples. E is their mean.",
+                like=lambda Z, W, rate: W + rate * _bracket(Z, W, len(Z)) @ W,
+            ),
+            Mistake(
+                "wrong-order",
+                "The average is transposed. In entry (j, k), the tanh belongs to output j.",
+                like=lambda Z, W, rate: W + rate * _bracket(Z, W).T @ W,
+            ),
+            Mistake(
+                "missing-transpose",
+                "The outputs came from the columns of `W`. With samples in rows, s = W z "
+                "needs a transpose.",
+                like=lambda Z, W, rate: W + rate * _bracket(Z, W.T) @ W,
+            ),
+            Mistake(
+                "missing-factor",
+                "The bracket has to be multiplied by `W`, on its right, as a matrix product.",
+                when=lambda new, Z, W, rate: any(
+                    np.allclose(new, W + rate * move)
+                    for move in (_bracket(Z, W), _bracket(Z, W) * W, W @ _bracket(Z, W))
+                ),
+            ),
+            Mistake(
+                "wrong-sign",
+                "That step goes downhill. The likelihood is to be made larger.",
+                like=lambda Z, W, rate: W - rate * _bracket(Z, W) @ W,
+            ),
+            Mistake(
+                "returns-change",
+                "That is the change alone. Add it to `W`.",
+                like=lambda Z, W, rate: rate * _bracket(Z, W) @ W,
+            ),
+        ],
+    ),
+    Task(
+        name="independent_coefficients",
+        section="Two ways to make faces independent",
+        claim=(
+            "Each code should be W times that face's scores, and the codes times the images "
+            "should equal Y P."
+        ),
+        solve=lambda Y, P, W: (Y @ W.T, np.linalg.inv(W).T @ P),
+        draw=_face_codes,
+        mistakes=[
+            Mistake(
+                "other-architecture",
+                "That is architecture I, which unmixes the images. Here `W` unmixes the scores.",
+                like=lambda Y, P, W: (Y @ np.linalg.inv(W), W @ P),
+            ),
+            Mistake(
+                "transpose-for-inverse",
+                "Those images would be right if `W` were a rotation. It is not, so undoing it "
+                "takes an inverse.",
+                like=lambda Y, P, W: (Y @ W.T, W @ P),
+            ),
+            Mistake(
+                "missing-transpose",
+                "The images undo `W`, but the codes were made with its transpose. That is "
+                "what they must undo.",
+                like=lambda Y, P, W: (Y @ W.T, np.linalg.inv(W) @ P),
+            ),
+            Mistake(
+                "missing-transpose",
+                "The faces are rebuilt, but the codes came from the columns of `W`. Each row "
+                "of `W` makes one coefficient.",
+                like=lambda Y, P, W: (Y @ W, np.linalg.inv(W) @ P),
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,180 @@
+"""Model-written right and wrong answers for 10_ica."""
+
+import numpy as np
+from scipy import linalg, stats
+
+import pca_lab
+from tests.checks.samples import equivalent, right, wrong
+
+right("sources_by_hand")(lambda: np.linalg.solve([[2, 1], [5, 3]], [4, 9]))
+wrong("sources_by_hand", "mixes-again")(lambda: [2 * 4 + 9, 5 * 4 + 3 * 9])
+wrong("sources_by_hand", "rows-for-columns")(lambda: np.linalg.solve([[2, 5], [1, 3]], [4, 9]))
+wrong("sources_by_hand", "reversed")(lambda: [-2, 3])
+
+
+def cov(X):
+    return np.cov(X.T, bias=True)
+
+
+def white(X, matrix=cov, power=0.5, eps=0, shift=True):
+    values, vectors = np.linalg.eig(matrix(X))
+    return ((X - shift * X.mean(0)) @ vectors / (values + eps) ** power).real
+
+
+def noise_like(X):
+    return white(np.random.default_rng(0).laplace(size=X.shape))
+
+
+right("whiten")(white)
+right("whiten")(lambda X: white(X, eps=1e-8))
+right("whiten")(lambda X: (X - X.mean(0)) @ np.linalg.inv(linalg.sqrtm(cov(X))))
+right("whiten")(lambda X: np.linalg.solve(np.linalg.cholesky(cov(X)), (X - X.mean(0)).T).T)
+right("whiten")(lambda X: np.linalg.qr(X - X.mean(0)).Q * len(X) ** 0.5)
+wrong("whiten", "no-centring")(lambda X: white(X, shift=False))
+wrong("whiten", "no-centring")(lambda X: white(X, lambda X: X.T @ X / len(X), shift=False))
+wrong("whiten", "ignores-input")(noise_like)
+wrong("whiten", "divides-by-n-1")(lambda X: white(X, lambda X: np.cov(X.T)))
+wrong("whiten", "sum-for-mean")(lambda X: np.linalg.svd(X - X.mean(0), full_matrices=False)[0])
+wrong("whiten", "standardised")(lambda X: stats.zscore(X))
+wrong("whiten", "not-scaled")(lambda X: white(X, power=0))
+wrong("whiten", "missing-root")(lambda X: white(X, power=1))
+wrong("whiten", "transposed")(lambda X: white(X).T)
+
+kurtosis = "excess_kurtosis"
+right(kurtosis)(lambda s: stats.kurtosis(s))
+right(kurtosis)(lambda s: sum(((x - s.mean()) / (s.std() + 1e-9)) ** 4 for x in s) / len(s) - 3)
+right(kurtosis)(lambda s: np.var(stats.zscore(s) ** 2) - 2)
+wrong(kurtosis, "not-excess")(lambda s: np.mean(stats.zscore(s) ** 4))
+wrong(kurtosis, "no-centring")(lambda s: np.mean((s / s.std()) ** 4) - 3)
+wrong(kurtosis, "not-scaled")(lambda s: np.mean(s**4) - 3)
+wrong(kurtosis, "missing-root")(lambda s: np.mean(((s - s.mean()) / s.var()) ** 4) - 3)
+wrong(kurtosis, "missing-square")(lambda s: np.mean((s - s.mean()) ** 4) / np.var(s) - 3)
+wrong(kurtosis, "divides-by-n-1")(lambda s: np.mean(stats.zscore(s, ddof=1) ** 4) - 3)
+
+
+def step(Z, W, average=np.mean, slope=lambda y: 1 - np.tanh(y) ** 2):
+    return np.array([average(Z.T * np.tanh(Z @ w), axis=1) - slope(Z @ w).mean() * w for w in W])
+
+
+def step_at_once(Z, W, outputs=np.inner, average=lambda slopes: slopes.mean(0)[:, None]):
+    G = np.tanh(outputs(Z, W))
+    return G.T @ Z / len(Z) - average(1 - G * G) * W
+
+
+def polar(W):
+    return linalg.polar(W)[0]
+
+
+def unit_rows(W):
+    return W / np.sqrt((W**2).sum(1))[:, None]
+
+
+right("fastica_step")(step)
+right("fastica_step")(step_at_once)
+right("fastica_step")(lambda Z, W: -step(Z, W, slope=lambda y: 1 / np.cosh(y) ** 2))
+wrong("fastica_step", "missing-terms")(lambda Z, W: step(Z, W, slope=np.zeros_like))
+wrong("fastica_step", "sum-for-mean")(lambda Z, W: step(Z, W, average=np.sum))
+wrong("fastica_step", "wrong-axis")(lambda Z, W: step_at_once(Z, W, average=lambda a: a.mean(0)))
+wrong("fastica_step", "one-mean")(lambda Z, W: step_at_once(Z, W, average=np.mean))
+wrong("fastica_step", "missing-transpose")(lambda Z, W: step_at_once(Z, W, outputs=np.dot))
+wrong("fastica_step", "rescaled")(lambda Z, W: unit_rows(step(Z, W)))
+wrong("fastica_step", "transposed")(lambda Z, W: step(Z, W).T)
+wrong("fastica_step", "unrecognised")(lambda Z, W: step(Z, W, slope=lambda y: 1 - np.tanh(y)))
+
+
+@right("decorrelate")
+def by_averaging_with_the_inverse(W):
+    for _ in range(20):
+        W = (W + np.linalg.inv(W).T) / 2
+    return W
+
+
+right("decorrelate")(polar)
+right("decorrelate")(lambda W: np.linalg.solve(linalg.sqrtm(W @ W.T), W))
+wrong("decorrelate", "only-normalised")(unit_rows)
+wrong("decorrelate", "extra-transpose")(lambda W: np.linalg.svd(W)[0] @ np.linalg.svd(W)[2].T)
+wrong("decorrelate", "keeps-stretch")(lambda W: polar(W) @ linalg.polar(W)[1])
+wrong("decorrelate", "not-nearest")(lambda W: np.linalg.qr(W.T).Q.T)
+wrong("decorrelate", "not-nearest")(lambda W: np.eye(len(W)))
+
+
+def unmixing(Z, steps=50, tidy=polar):
+    W = polar(np.random.default_rng(1).normal(size=(Z.shape[1],) * 2))
+    for _ in range(steps):
+        W = tidy(step_at_once(Z, W))
+    return W
+
+
+@right("unmix")
+def with_the_stand_ins(X):
+    Z = pca_lab.PCA(whiten=True).fit_transform(X)
+    return Z @ unmixing(Z).T
+
+
+@right("unmix")
+def one_at_a_time_by_kurtosis(X):
+    Z, found = white(X), np.zeros((0, X.shape[1]))
+    for w in np.eye(X.shape[1]):
+        for _ in range(40):
+            y = Z @ w
+            w = (y * y * y) @ Z / len(Z) - 3 * w
+            w -= found.T @ (found @ w)
+            w /= np.linalg.norm(w)
+        found = np.vstack([found, w])
+    return Z @ found.T
+
+
+right("unmix")(lambda X: 7 - 3 * (white(X) @ unmixing(white(X)).T)[:, ::-1])
+wrong("unmix", "returns-matrix")(lambda X: unmixing(white(X), 10))
+wrong("unmix", "ignores-input")(noise_like)
+wrong("unmix", "only-whitened")(white)
+wrong("unmix", "repeated-source")(lambda X: white(X) @ unmixing(white(X), 30, unit_rows).T)
+wrong("unmix", "still-correlated")(lambda X: X @ unmixing(white(X), 10).T)
+wrong("unmix", "wrong-rotation")(lambda X: white(X) @ unmixing(white(X), 10))
+wrong("unmix", "wrong-rotation")(lambda X: white(X) @ unmixing(white(X), 1).T)
+wrong("unmix", "transposed")(lambda X: unmixing(white(X)) @ white(X).T)
+
+remove = "remove_source"
+right(remove)(lambda X, s: np.transpose([x - np.mean(x * s) / np.var(s) * s for x in X.T]))
+right(remove)(lambda X, s: X - s[:, None] @ np.linalg.lstsq(s[:, None], X)[0])
+right(remove)(lambda X, s: (np.eye(len(s)) - np.outer(s, s) / (s @ s + 1e-9)) @ X)
+wrong(remove, "not-unit-length")(lambda X, s: X - s[:, None] * np.mean(X * s[:, None], axis=0))
+wrong(remove, "one-weight")(lambda X, s: (X.T - s).T)
+wrong(remove, "returns-removed")(lambda X, s: s[:, None] * (X.T @ s) / sum(s**2))
+wrong(remove, "mean-not-restored")(lambda X, s: X - X.mean(0) - np.outer(s, X.T @ s / (s @ s)))
+wrong(remove, "shape-clash")(lambda X, s: X - s * (s @ X) / (s @ s))
+
+
+def bracket(S, average=np.mean):
+    return np.eye(S.shape[1]) - average([np.outer(np.tanh(s), s) for s in S], axis=0)
+
+
+@right("infomax_step")
+def from_the_gradient(Z, W, rate):
+    gradient = np.linalg.inv(W.T) - np.tanh(W @ Z.T) @ Z / len(Z)
+    W += rate * gradient @ W.T @ W
+    return W
+
+
+infomax = "infomax_step"
+right(infomax)(lambda Z, W, rate: W + rate * bracket(Z @ W.T) @ W)
+right(infomax)(lambda Z, W, rate: (np.eye(len(W)) + rate * bracket(np.inner(Z, W))) @ W)
+wrong(infomax, "sum-for-mean")(lambda Z, W, rate: W + rate * bracket(Z @ W.T, np.sum) @ W)
+wrong(infomax, "wrong-order")(lambda Z, W, rate: W + rate * bracket(Z @ W.T).T @ W)
+wrong(infomax, "missing-transpose")(lambda Z, W, rate: W + rate * bracket(Z @ W) @ W)
+wrong(infomax, "missing-factor")(lambda Z, W, rate: W + rate * bracket(Z @ W.T) * W)
+wrong(infomax, "wrong-sign")(lambda Z, W, rate: W - rate * bracket(Z @ W.T) @ W)
+wrong(infomax, "returns-change")(lambda Z, W, rate: rate * bracket(Z @ W.T) @ W)
+
+faces, inv = "independent_coefficients", np.linalg.inv
+right(faces)(lambda Y, P, W: ([W @ y for y in Y], inv(W.T) @ P))
+right(faces)(lambda Y, P, W: ((W @ Y.T).T, (P.T @ np.linalg.pinv(W)).T))
+right(faces)(lambda Y, P, W: (Y @ W.T, np.linalg.lstsq(Y @ W.T, Y @ P)[0]))
+wrong(faces, "other-architecture")(lambda Y, P, W: (np.linalg.solve(W.T, Y.T).T, W @ P))
+wrong(faces, "transpose-for-inverse")(lambda Y, P, W: (np.inner(Y, W), W.dot(P)))
+wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W.T, np.linalg.solve(W, P)))
+wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W, np.linalg.solve(W, P)))
+wrong(faces, "swapped-outputs")(lambda Y, P, W: (inv(W.T) @ P, Y @ W.T))
+
+for steps in (49, 51):
+    equivalent("unmix", f"for _ in range({steps}):", "it converged long before")
