@@ -77,6 +77,7 @@ def compare(case: Case) -> Row:
         f"{mine / theirs:.2f} ({mine / 1e6:,.1f} MB)",
         transform_speed(ours.model, default.model, X[: case.transform_rows]),
     ]
+    cells = [cell.replace("|", r"\|") for cell in cells]
     return Row(f"| {' | '.join(cells)} |", default.seconds / ours.seconds)
 
 
