@@ -123,7 +123,10 @@ def _judge_sources(S: Array, X: Array) -> str | None:
     worst = np.nan_to_num(_correlations(_sources(X), S)).max(axis=1).min()
     if worst >= LEAST_CORRELATION:
         return None
-    return f"One source correlates with none of your columns at more than {worst:.2f}, and {LEAST_CORRELATION} is needed."
+    return (
+        f"One source correlates with none of your columns at more than {worst:.2f}, and "
+        f"{LEAST_CORRELATION} is needed."
+    )
 
 
 def _uncorrelated(S: Array) -> bool:
