@@ -61,7 +61,7 @@ def formgrader(course):
 def open_submission(page):
     page.goto(page.url.split("/formgrader")[0] + "/formgrader/gradebook/mini/mini")
     page.get_by_text("Submission #1").click()
-    page.wait_for_function("window.formgrader?.grades.loaded && formgrader.comments.loaded")
+    page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
 
 
 @contextmanager
