@@ -1,4 +1,6 @@
 from .arm import arm_writing as arm_writing
+from .biased import scanned_digits as scanned_digits
+from .biased import turn as turn
 from .containers import Images as Images
 from .containers import Table as Table
 from .documents import nine_titles as nine_titles
@@ -9,6 +11,8 @@ from .images import photo as photo
 from .manifolds import s_curve as s_curve
 from .manifolds import scroll as scroll
 from .manifolds import swiss_roll as swiss_roll
+from .own_photos import photo_folder as photo_folder
+from .own_tables import table as table
 from .recordings import letters as letters
 from .recordings import mocap as mocap
 from .recordings import sounds as sounds

@@ -1,0 +1,204 @@
+"""Your own table, from a CSV file, an Excel workbook or a DataFrame."""
+
+import csv
+import io
+import itertools
+import os
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pca_lab.arrays import Array
+from pca_lab.datasets.containers import Table
+
+MOST_BYTES = 20_000_000
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"]
+
+
+def table(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    label: str | None = None,
+    *,
+    ignore: str | Sequence[str] = (),
+    decimal: str | None = None,
+) -> Table:
+    """Load a table with a sample in each row, under a row of column names.
+
+    `source` is a DataFrame, an .xlsx workbook of one sheet, or UTF-8 text separated by commas,
+    semicolons, tabs or bars. A file may have up to 20 MB, a title above and empty rows. The column
+    `label` becomes `y`, those in `ignore` are left out, and all others must be full of numbers:
+    text or a gap raises a ValueError that names the column and the row. `decimal` ("." or ",") is
+    needed only where numbers such as 1,234 can be read in two ways.
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
+    separator = ","
+    if isinstance(source, pd.DataFrame):
+        frame = source.rename(columns=str)
+    else:
+        cells, separator = _read_cells(Path(source).expanduser())
+        frame = _under_header(cells)
+    if repeated := [name for name, count in Counter(frame.columns).items() if count > 1]:
+        raise ValueError(f"More than one column is called {repeated[0]!r}. Rename them.")
+
+    labels = [] if label is None else [_find(frame, label)]
+    ignored = [_find(frame, name) for name in ([ignore] if isinstance(ignore, str) else ignore)]
+    features = frame.drop(columns=labels + ignored)
+    if features.empty:
+        raise ValueError("The table has no rows, or no columns of measurements.")
+    if nameless := [name for name in features if re.fullmatch(r"Unnamed: \d+", name)]:
+        raise ValueError(
+            f"A column has no name. Give it one or, if it only numbers the rows, pass "
+            f"ignore={[*ignored, *nameless]}."
+        )
+    X = _numbers(features, decimal, separator, ignored)
+    return Table(X, _labels(frame[labels[0]]) if labels else None, list(features.columns))
+
+
+def _read_cells(path: Path) -> tuple[pd.DataFrame, str]:
+    """Every cell of a file as text, and the separator between them."""
+    if not path.is_file():
+        raise ValueError(f"There is no file at {path.absolute()}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(
+            f"{path.name} is over the limit of {MOST_BYTES // 10**6} MB. Read it with pandas, and "
+            "pass a sample of its rows."
+        )
+    try:
+        if path.suffix.lower() == ".xlsx":
+            return _only_sheet(path), ","
+        text = path.read_text(encoding="utf-8-sig")
+        separator = max(",;\t|", key=lambda mark: _steady_cells(text[:500_000], mark))
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        return pd.DataFrame(itertools.zip_longest(*rows)).T, separator
+    except (UnicodeDecodeError, csv.Error, zipfile.BadZipFile) as error:
+        raise ValueError(f'{path.name} can\'t be read ({error}). Save it as "CSV UTF-8".') from None
+
+
+def _only_sheet(path: Path) -> pd.DataFrame:
+    book = pd.read_excel(path, None, header=None, dtype=str, na_filter=False, engine="openpyxl")
+    sheets = {name: cells for name, cells in book.items() if not cells.empty}
+    if len(sheets) > 1:
+        raise ValueError(
+            f"{path.name} has the sheets {list(sheets)}. Pass one of them, as "
+            "pandas.read_excel(path, sheet_name=...)."
+        )
+    return next(iter(sheets.values()), pd.DataFrame())
+
+
+def _steady_cells(text: str, separator: str) -> tuple[int, int]:
+    """How many rows a separator cuts to the same width, and that width."""
+    lines = re.sub(r'"[^"]*"', "", text).splitlines()
+    widths = Counter(line.count(separator) for line in lines if separator in line)
+    return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+
+
+def _under_header(cells: pd.DataFrame) -> pd.DataFrame:
+    """The samples, under their column names and indexed by a spreadsheet's row numbers."""
+    cells = cells.apply(_text).set_axis(range(1, len(cells) + 1))
+    filled = cells != ""
+    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    if cells.empty:
+        raise ValueError("The file is empty.")
+    counts = (cells != "").sum(axis=1)
+    top = (counts > counts.median() / 2).idxmax()  # a title fills few cells
+    header = cells.loc[top]
+    if header.str.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", case=False).all():
+        raise ValueError(
+            f"Row {top} holds numbers where the column names should be. Add a row of names, or "
+            "read the file with pandas and pass the DataFrame."
+        )
+    names = [name or f"Unnamed: {i}" for i, name in enumerate(header)]  # as pandas calls them
+    return cells.loc[top + 1 :].set_axis(names, axis=1)
+
+
+def _text(column: pd.Series) -> pd.Series:
+    return column.astype("string").fillna("").str.strip()
+
+
+def _find(frame: pd.DataFrame, name: str) -> str:
+    alike = [c for c in frame.columns if c.strip().casefold() == str(name).strip().casefold()]
+    if name not in alike and len(alike) != 1:
+        raise ValueError(f"There is no column {name!r}. The columns are {list(frame.columns)}.")
+    return name if name in alike else alike[0]
+
+
+def _numbers(frame: pd.DataFrame, decimal: str | None, separator: str, ignored: list[str]) -> Array:
+    texts = {name: _text(cells) for name, cells in frame.items() if cells.dtype.kind not in "biuf"}
+    decimal = decimal or _decimal_mark(texts, separator)
+    columns, problems = [], {}
+    for name, cells in frame.items():
+        numbers = _parse(texts[name], decimal) if name in texts else cells
+        columns.append(numbers.to_numpy(dtype=float, na_value=np.nan))
+        if (bad := _text(cells[~np.isfinite(columns[-1])])).size:
+            words = bad[~bad.str.lower().isin(MISSING)]
+            problems[name] = (
+                f"holds {words.iloc[0]!r} in row {words.index[0]}, which is not a finite number"
+                if words.size
+                else f"has no value in row {bad.index[0]} ({bad.size} missing in all)"
+            )
+    if problems:
+        faults = "".join(f"Column {name!r} {fault}.\n" for name, fault in problems.items())
+        raise ValueError(
+            f"{faults}Correct or remove those rows, name a column of classes with label=, or leave "
+            f"columns out with ignore={[*ignored, *problems]}."
+        )
+    return np.column_stack(columns)
+
+
+def _grouped(mark: str) -> str:
+    """The pattern of a whole number with this mark between its thousands."""
+    return rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+"
+
+
+def _decimal_mark(texts: dict[str, pd.Series], separator: str) -> str:
+    """The mark that some number shows to be decimal. 1,234 alone shows nothing."""
+    for mark in ".,":
+        for cells in texts.values():
+            fractions = cells[cells.str.fullmatch(rf"[-+]?[\d.,]*[{mark}]\d+(?:[eE][-+]?\d+)?")]
+            if not fractions.str.fullmatch(_grouped(mark)).all():
+                return mark
+    # Semicolons are what a spreadsheet writes where 1.234 means more than a thousand.
+    pattern = _grouped(".," if separator == ";" else ",")
+    for name, cells in texts.items():
+        if (unsure := cells[cells.str.fullmatch(pattern)]).size:
+            raise ValueError(
+                f"Column {name!r} holds {unsure.iloc[0]} in row {unsure.index[0]}, which can be "
+                'read in two ways. Give the decimal mark, as decimal="." or decimal=",".'
+            )
+    return "."
+
+
+def _parse(cells: pd.Series, decimal: str) -> pd.Series:
+    """Numbers, with NaN for whatever is not one."""
+    thousands = "," if decimal == "." else "."
+    cells = cells.str.replace("−", "-")
+    grouped = cells.str.fullmatch(rf"{_grouped(thousands)}(?:[{decimal}]\d*)?")
+    cells = cells.mask(grouped, cells.str.replace(thousands, ""))
+    cells = cells.mask(cells.str.contains(thousands, regex=False), "")
+    return pd.to_numeric(cells.str.replace(decimal, "."), errors="coerce")
+
+
+def _labels(column: pd.Series) -> Array:
+    """Whole numbers if all are, and otherwise text."""
+    text = _text(column)
+    if (gaps := text[text == ""]).size:
+        raise ValueError(f"Column {column.name!r} has no label in row {gaps.index[0]}.")
+    spellings = text.drop_duplicates()
+    if (alike := spellings[spellings.str.casefold().duplicated(keep=False)]).size:
+        raise ValueError(
+            f"Column {column.name!r} has labels that differ only in their capitals: "
+            f"{sorted(alike, key=str.casefold)}. Spell each class in one way."
+        )
+    if (totals := text[text.str.fullmatch(r"(?:grand |sub)?totals?:?", case=False)]).size == 1:
+        raise ValueError(
+            f"Column {column.name!r} says {totals.iloc[0]!r} in row {totals.index[0]}, which "
+            "looks like a sum and not a sample. Remove that row."
+        )
+    whole = text.str.fullmatch(r"0|-?[1-9]\d{0,17}").all()
+    return np.array(text.tolist(), dtype=int if whole else str)
