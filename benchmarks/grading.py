@@ -10,7 +10,6 @@ import argparse
 import copy
 import csv
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -28,10 +27,10 @@ from nbgrader.api import Gradebook
 
 from pca_lab.grading.engine import obstacle
 from pca_lab.grading.masters import Master, all_masters, find_master
+from pca_lab.grading.sample import SOLUTION_MARKER
 
 Marks = dict[tuple[str, str], float]
 CORES = psutil.cpu_count() or 1
-_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
 def handin(master: Master, number: int) -> nbformat.NotebookNode:
@@ -43,7 +42,7 @@ def handin(master: Master, number: int) -> nbformat.NotebookNode:
     skipped = code[-1 - number // 4 % len(code)] if number % 4 == 1 else None
     for cell, model in answers:
         if cell is not skipped:
-            cell.source = f"{_MARKER.sub('', model.source)}\n# Student {number}"
+            cell.source = f"{SOLUTION_MARKER.sub('', model.source)}\n# Student {number}"
     return notebook
 
 

@@ -36,12 +36,23 @@ def _explain(task: Task, trials: Sequence[Trial], wrong: Trial) -> Diagnosis:
         return wrong.output.args
     results = [(t.case, t.output) for t in trials if not isinstance(t.output, Malformed)]
     general = explain_outputs(results, wrong.case, wrong.output)
-    if general is not None and general[0] == "wrong-shape":
-        # A known mistake with the same wrong shape says more, even if a second slip hides it.
-        for mistake in task.mistakes:
-            if mistake.like and all(_fits(mistake, trial, by_shape=True) for trial in trials):
-                return mistake.name, mistake.advice
+    if general is None or general[0] == "wrong-shape":
+        likely = _near_match(task, trials, wrong, by_shape=general is not None)
+        if likely is not None:
+            return likely.name, likely.advice
     return general or (UNRECOGNISED, str(wrong.flaw))
+
+
+def _near_match(
+    task: Task, trials: Sequence[Trial], wrong: Trial, by_shape: bool
+) -> Mistake | None:
+    """A known mistake that is partly hidden, by a second slip or by a case with tied answers."""
+    imitated = [mistake for mistake in task.mistakes if mistake.like is not None]
+    for mistake in imitated:
+        if _fits(mistake, wrong) and 2 * sum(_fits(mistake, t) for t in trials) > len(trials):
+            return mistake
+    alike = (m for m in imitated if all(_fits(m, trial, by_shape=True) for trial in trials))
+    return next(alike, None) if by_shape else None
 
 
 def _fits(mistake: Mistake, trial: Trial, by_shape: bool = False) -> bool:

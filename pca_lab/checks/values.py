@@ -10,6 +10,7 @@ Output: TypeAlias = Array | tuple[Array, ...]
 
 # An answer of all zeros has no size of its own to measure errors against.
 SMALLEST_SCALE = 1e-2
+SQUARABLE = 1e70
 
 
 class Malformed(Exception):
@@ -74,4 +75,7 @@ def _as_floats(value: Any, single: bool) -> Array:
             "symmetric, and so does the root of a negative number.",
         )
     array = array.real.astype(float)
+    # Judges square what they are given, and a NaN from an overflow would pass their comparisons.
+    array[np.abs(array) > SQUARABLE] = np.inf
+    array[np.abs(array) < 1 / SQUARABLE] = 0
     return array.reshape(()) if single and array.size == 1 else array

@@ -99,6 +99,19 @@ def test_rejects_non_answers(task):
         assert diagnosis(task, reworked(task, constant), 1) is not None
 
 
+@every_task
+@pytest.mark.parametrize("size", [1e-300, 1e-60, 1, 1e60, 1e200])
+def test_nonsense_gets_a_diagnosis_and_never_breaks_the_check(task, size):
+    rng = np.random.default_rng(0)
+    for change in [
+        lambda a: size * rng.standard_normal(a.shape),
+        lambda a: size * rng.integers(-3, 3, a.shape),
+        lambda a: np.full((*a.shape, 2), size),
+        lambda a: a.ravel()[:0],
+    ]:
+        assert diagnosis(task, reworked(task, change), 1) is not None
+
+
 @every_function
 def test_rejects_a_stale_value(task):
     stale = draw_cases(TASKS[task], 1)[0].expected

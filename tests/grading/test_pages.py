@@ -85,9 +85,9 @@ def test_the_sample_class(tmp_path):
 
     report = (run.folder.results / "report.html").read_text(encoding="utf-8")
     page = run.folder.feedback(SHOWN_STUDENT).read_text(encoding="utf-8")
-    uncentred = next(t for t in run.results[1].record.tasks if t.task_id == "covariance")
-    assert uncentred.section in report and uncentred.section in page
-    assert re.search(r'<code>covariance</code>: .*?"number">(\d+)<', report, re.S)[1] == "3"
+    lost = next(t for t in run.results[1].record.tasks if t.task_id == "principal_axes")
+    assert lost.mistake == "ascending" and lost.section in report and lost.section in page
+    assert re.search(r'<code>principal_axes</code>: .*?"number">(\d+)<', report, re.S)[1] == "2"
     assert LABEL in report and LABEL in page
     assert "data:image/" in page and active_parts(page) == []
 

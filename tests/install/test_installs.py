@@ -73,4 +73,3 @@ def test_start_check_and_grade(source, wheel, scripts, tmp_path):
         rows = {row["student"]: row for row in csv.DictReader(file)}
     assert float(rows["blank"]["auto_score"]) == 0
     assert float(rows["right"]["auto_score"]) == float(rows["right"]["auto_max"]) > 0
-    assert pca_lab("sample", *[] if sys.platform == "linux" else ["--no-sandbox"]).returncode == 0

@@ -1,6 +1,7 @@
 """A generated class, graded from download to upload, for trying the grader."""
 
 import copy
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,12 +16,13 @@ from pca_lab.grading.lms.sample import write_download
 from pca_lab.grading.masters import Master, find_master
 from pca_lab.grading.options import Options
 from pca_lab.grading.run import Run, grade_class
-from pca_lab.grading.sample.answers import MISTAKES, RIGHT, WRITTEN
+from pca_lab.grading.sample.answers import MISTAKES, WRITTEN
 from pca_lab.grading.store.assignment import named_cells
 from pca_lab.grading.store.folder import GRADEBOOK, write
 
 LESSON = "03_pca"
 LABEL = "Generated sample: these students do not exist. Their work and marks are model-written."
+SOLUTION_MARKER = re.compile(r" *### (BEGIN|END) SOLUTION\n?")
 _DUE = datetime(2027, 2, 1, 23, 59)
 _LATE_FILE = f'due = "{_DUE:%Y-%m-%d %H:%M}"\nzone = "Europe/London"\npenalty = "10%"\n'
 
@@ -34,16 +36,16 @@ class _Student:
 
 _CLASS = [
     _Student(written="good"),
-    _Student(["no centring", "one step"], "partial"),
-    _Student(["smallest first"], "good"),
-    _Student(["no centring", "long direction", "rows for columns"], "partial"),
+    _Student(["smallest first", "one step"], "partial"),
+    _Student(["no centring"], "good"),
+    _Student(["long direction", "rows for columns"], "partial"),
     _Student(["n - 1"], "unmarked"),
     _Student([], "good", "late"),
     _Student(kind="blank"),
     _Student(kind="broken"),
     _Student(kind="missing"),
-    _Student(["smallest first", "no centring", "row means"]),
-    _Student(["long direction"], "unmarked"),
+    _Student(["row means"]),
+    _Student(["long direction", "smallest first"], "unmarked"),
     _Student([], "partial"),
 ]
 _FIRST_ID = 1001
@@ -56,6 +58,8 @@ def grade_sample(folder: Path, lms: str, *, sandbox: bool) -> tuple[Run, Path, P
     if folder.exists() and not readme.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} is not a sample class. Move it, or run this in another folder.")
     master = find_master(LESSON)
+    if not _model_answers(master):
+        raise UserError("The sample class is made from the solutions. Run this in a clone.")
     write(readme, f"{LABEL}\nMade by `pca-lab sample`. You can delete this folder.\n")
     write(folder / ".gitignore", "*\n")
     write(folder / "late.toml", _LATE_FILE)
@@ -78,11 +82,20 @@ def grade_sample(folder: Path, lms: str, *, sandbox: bool) -> tuple[Run, Path, P
     return replace(second, notebooks_run=first.notebooks_run), download, sheet_path
 
 
+def _model_answers(master: Master) -> dict[str, str]:
+    """Each task's solved cell, without nbgrader's markers."""
+    return {
+        name.removesuffix("_answer"): SOLUTION_MARKER.sub("", cell.source).rstrip()
+        for name, cell in named_cells(master.notebook).items()
+        if SOLUTION_MARKER.search(cell.source)
+    }
+
+
 def _notebook(master: Master, student: _Student) -> bytes | None:
     if student.kind == "missing":
         return None
     notebook = copy.deepcopy(master.exercise)
-    answers = {} if student.kind == "blank" else dict(RIGHT)
+    answers = {} if student.kind == "blank" else _model_answers(master)
     for task, right, wrong in (MISTAKES[name] for name in student.mistakes):
         answers[task] = answers[task].replace(right, wrong)
     for name, cell in named_cells(notebook).items():
