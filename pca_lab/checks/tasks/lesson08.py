@@ -1,0 +1,436 @@
+"""Tasks of 08_practical."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, rotation, small_table, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+ENCODE = "What does a component encode?"
+HONEST = "Is the test honest?"
+REPRESENTATIVE = "Is it representative?"
+
+
+def _labels(rng: Generator, *sizes: int) -> Array:
+    """Shuffled labels with gaps between their values, in groups of these sizes."""
+    return rng.permutation(np.repeat(rng.permutation([2, 5, 7, 11])[: len(sizes)], sizes))
+
+
+def _grouped_scores(rng: Generator) -> list[tuple[Array, Array]]:
+    few, many = _labels(rng, 2, 3), _labels(rng, 4, 15, 9, 1)
+    return [(small_table(rng, 5, 2), few), (cloud(rng, 29, 3) + 0.3 * many[:, None], many)]
+
+
+def _group_means(scores: Array, groups: Array) -> Array:
+    """Each row replaced by the mean of its group."""
+    return np.array([scores[groups == group].mean(axis=0) for group in groups])
+
+
+def _share(scores: Array, groups: Array) -> Array:
+    return _group_means(scores, groups).var(axis=0) / scores.var(axis=0)
+
+
+def _unweighted(out: Array, scores: Array, groups: Array) -> bool:
+    means = np.unique(_group_means(scores, groups), axis=0)
+    sums = [((means - middle.mean(axis=0)) ** 2).sum(axis=0) for middle in (scores, means)]
+    counts = (1, len(means), len(scores))
+    return any(np.allclose(out * scores.var(axis=0) * n, s) for s in sums for n in counts)
+
+
+def _axis_pairs(rng: Generator) -> list[tuple[Array, Array]]:
+    return [(rotation(rng, d)[:p], rotation(rng, d)[:p]) for p, d in [(2, 3), (1, 4), (3, 7)]]
+
+
+def _splits(rng: Generator) -> list[tuple[Array, float]]:
+    return [(_labels(rng, 3, 4), 0.5), (_labels(rng, 3, 8, 13), 0.25), (_labels(rng, 21, 9), 0.75)]
+
+
+def _last(y: Array, fraction: float, whole: Callable[[Array], Array] = np.floor) -> Array:
+    same = y[:, None] == y
+    return np.triu(same).sum(axis=1) <= whole(fraction * same.sum(axis=1))
+
+
+def _two_sets(rng: Generator) -> list[tuple[Array, Array, int]]:
+    small = (small_table(rng, 4, 2), small_table(rng, 3, 2), 1)
+    return [
+        small,
+        (cloud(rng, 20, 5), cloud(rng, 8, 5), 3),
+        (cloud(rng, 6, 7), cloud(rng, 6, 7), 2),
+    ]
+
+
+def _project(X: Array, fitted: Array, p: int, mean: Array | None = None) -> Array:
+    axes = np.linalg.svd(fitted - fitted.mean(axis=0)).Vh[:p]
+    return (X - (fitted.mean(axis=0) if mean is None else mean)) @ axes.T
+
+
+def _both(X_train: Array, X_test: Array, p: int, fitted: Array) -> tuple[Array, Array]:
+    return _project(X_train, fitted, p), _project(X_test, fitted, p)
+
+
+def _near_copies(rng: Generator) -> list[tuple[Array, Array, float]]:
+    # Whole numbers, so that a distance of exactly 5 comes out exactly however it is computed.
+    steps = np.array([[3, 4], [0, 0], [4, 4], [3, -3], [0, 6], [-1, 1], [9, -7]], dtype=float)
+    cases = []
+    for n, m, d, scale in [(2, 3, 2, 1), (10, 7, 3, 2), (7, 7, 4, 1 / 8)]:
+        train = rng.integers(0, 9, (n, d)) + 30.0 * rng.permutation(n)[:, None]
+        test = train[rng.integers(n, size=m)] + np.pad(steps[:m], [(0, 0), (d - 2, 0)])
+        cases.append((scale * train, scale * rng.permutation(test), scale * 5.0))
+    return cases
+
+
+def _gaps(X_train: Array, X_test: Array, order: float = 2) -> Array:
+    return np.linalg.norm(X_test[:, None] - X_train, order, axis=2).min(axis=1)
+
+
+def _predictions(rng: Generator) -> list[tuple[Array, Array, Array]]:
+    cases = []
+    for sizes in [(2, 4), (5, 13, 7, 11)]:
+        groups = _labels(rng, *sizes)
+        groups = np.roll(groups, -groups.argmax())  # so that they don't appear in sorted order
+        truth = rng.choice([3, 6, 8], len(groups))
+        wrong = _last(groups, 0.4)
+        cases.append((truth, np.where(wrong, np.where(truth == 3, 8, 3), truth), groups))
+    return cases
+
+
+def _accuracies(y_true: Array, y_predicted: Array, groups: Array) -> Array:
+    return _counts(y_true == y_predicted, groups) / _counts(np.ones(len(groups)), groups)
+
+
+def _counts(marked: Array, groups: Array) -> Array:
+    return np.bincount(np.unique(groups, return_inverse=True)[1], marked)
+
+
+def _collections(rng: Generator) -> list[tuple[Array, Array]]:
+    cases = []
+    for classes, conditions, fewest in [(2, 2, 1), (3, 2, 3), (2, 3, 2)]:
+        count = classes * conditions
+        cell = rng.permutation(np.repeat(range(count), fewest + rng.permutation(count)))
+        cases.append((3 + 2 * (cell // conditions), 2 * (cell % conditions)))
+    return cases
+
+
+def _cells(y: Array, condition: Array) -> Array:
+    return y * (condition.max() + 1) + condition
+
+
+def _balanced(y: Array, condition: Array) -> Array:
+    same = _cells(y, condition)[:, None] == _cells(y, condition)
+    return np.tril(same).sum(axis=1) <= same.sum(axis=1).min()
+
+
+def _even(keep: Array, groups: Array) -> bool:
+    return bool(np.ptp(_counts(keep, groups)) == 0)
+
+
+def _judge_balance(keep: Array, y: Array, condition: Array) -> str | None:
+    if not np.isin(keep, (0, 1)).all():
+        return "Every entry should be True or False."
+    kept = _counts(keep, _cells(y, condition))
+    if np.ptp(kept) or kept.sum() != _balanced(y, condition).sum():
+        return (
+            f"You kept {kept.astype(int).tolist()} rows of the combinations. Each should keep as "
+            "many as the rarest one has."
+        )
+    return None
+
+
+UNWEIGHTED = "Every group counted equally. Weight each group's term by its number of members."
+OVER_WITHIN = "That is between over within, Fisher's ratio. A share divides by the total."
+ROW_NUMBERS = "Those are row numbers. Return a mask, with one True or False for every row."
+
+TASKS = (
+    Task(
+        name="share_by_hand",
+        section=ENCODE,
+        claim=(
+            "Divide the scatter between the groups by the total scatter about the mean of all six."
+        ),
+        solve=lambda: 0.8,
+        mistakes=[
+            Mistake("over-within", OVER_WITHIN, like=lambda: 4),
+            Mistake(
+                "unweighted",
+                UNWEIGHTED,
+                when=lambda x: np.isclose(x, [1 / 3, 0.3, 0.9, 1], atol=4e-3).any(),
+            ),
+        ],
+        tolerance=1e-3,
+    ),
+    Task(
+        name="between_group_share",
+        section=ENCODE,
+        claim=(
+            "Entry j should be column j's scatter between the groups, over its total scatter "
+            "about its mean."
+        ),
+        solve=_share,
+        draw=_grouped_scores,
+        mistakes=[
+            Mistake("unweighted", UNWEIGHTED, when=_unweighted),
+            Mistake(
+                "over-within",
+                OVER_WITHIN,
+                like=lambda scores, groups: 1 / (1 / _share(scores, groups) - 1),
+            ),
+            Mistake(
+                "no-centring",
+                "Both scatters should be measured from the column's mean, and these scores "
+                "don't average to 0.",
+                like=lambda scores, groups: (
+                    (_group_means(scores, groups) ** 2).sum(axis=0) / (scores**2).sum(axis=0)
+                ),
+            ),
+            Mistake(
+                "pooled-columns",
+                "The columns were added together. Each needs its own share, so sum down the "
+                "rows only.",
+                like=lambda scores, groups: np.average(
+                    _share(scores, groups), weights=scores.var(axis=0)
+                ),
+            ),
+            Mistake(
+                "one-total",
+                "You divided by the scatter of all the columns together. Each column has its "
+                "own total.",
+                like=lambda scores, groups: (
+                    _group_means(scores, groups).var(axis=0) / scores.var(axis=0).sum()
+                ),
+            ),
+            Mistake(
+                "labels-as-numbers",
+                "That is r² with the labels, which equals the share only for two groups. With "
+                "more, the labels' values mean nothing.",
+                like=lambda scores, groups: np.corrcoef(groups, scores.T)[0, 1:] ** 2,
+            ),
+        ],
+    ),
+    Task(
+        name="axis_overlap",
+        section="Would other data give other axes?",
+        claim=(
+            "It should be the sum of the squared dot products of every axis of A with every "
+            "axis of B, over p."
+        ),
+        solve=lambda A, B: np.sum((A @ B.T) ** 2) / len(A),
+        draw=_axis_pairs,
+        mistakes=[
+            Mistake(
+                "matched-pairs",
+                "Each axis met only its partner in the same row. Axes can swap places, so "
+                "compare each with all of the others.",
+                like=lambda A, B: np.mean(np.sum(A * B, axis=1) ** 2),
+            ),
+            Mistake(
+                "divides-by-p-squared",
+                "You averaged all p × p terms. Divide their sum by p.",
+                like=lambda A, B: np.mean((A @ B.T) ** 2),
+            ),
+            Mistake(
+                "missing-square",
+                "The dot products need squaring before they are added.",
+                when=lambda out, A, B: np.isclose(
+                    out * len(A), [np.sum(A @ B.T), np.abs(A @ B.T).sum()]
+                ).any(),
+            ),
+            Mistake(
+                "rows-for-columns",
+                "That is always 1. The axes are rows, so the table of their dot products is p "
+                "× p: which side does the transpose go on?",
+                like=lambda A, B: 1,
+            ),
+        ],
+    ),
+    Task(
+        name="stratified_split",
+        section=REPRESENTATIVE,
+        claim=(
+            "In each class the last rows should be True, as many as `fraction` times its size, "
+            "rounded down."
+        ),
+        solve=_last,
+        draw=_splits,
+        mistakes=[
+            Mistake(
+                "not-stratified",
+                "You held out the end of the whole table. Take the end of each class.",
+                like=lambda y, fraction: _last(0 * y, fraction),
+            ),
+            Mistake(
+                "first-rows",
+                "You held out the first rows of each class. Take the last.",
+                like=lambda y, fraction: _last(y[::-1], fraction)[::-1],
+            ),
+            Mistake(
+                "rounds-up",
+                "The number held out was rounded up. That also happens if you round the "
+                "training size down.",
+                like=lambda y, fraction: _last(y, fraction, np.ceil),
+            ),
+            Mistake(
+                "rounds-to-nearest",
+                "The number held out was rounded to the nearest. Round it down.",
+                like=lambda y, fraction: _last(y, fraction, np.round),
+            ),
+            Mistake(
+                "minus-zero-slice",
+                "A class that should give no rows gave all of them. A slice from -0 starts at "
+                "the beginning.",
+                like=lambda y, fraction: _last(y, fraction, lambda m: np.where(m < 1, np.inf, m)),
+            ),
+            Mistake(
+                "indices-for-mask",
+                ROW_NUMBERS,
+                like=lambda y, fraction: np.flatnonzero(_last(y, fraction)),
+            ),
+        ],
+    ),
+    Task(
+        name="held_out_scores",
+        section=HONEST,
+        claim=(
+            "Both sets should have the training mean subtracted, and be projected on the same "
+            "p training axes, largest variance first."
+        ),
+        solve=lambda X_train, X_test, p: _both(X_train, X_test, p, X_train),
+        draw=_two_sets,
+        invariant=lambda out, *inputs: unsigned(np.vstack(out).T),
+        allow=["pca_lab.PCA"],
+        mistakes=[
+            Mistake(
+                "leakage",
+                "The axes were fitted on both sets together, so the test set leaks into them.",
+                like=lambda X_train, X_test, p: _both(
+                    X_train, X_test, p, np.vstack([X_train, X_test])
+                ),
+            ),
+            Mistake(
+                "refits-on-test",
+                "The test set got axes of its own, so its scores can't be compared with the "
+                "training scores. Fit once.",
+                when=lambda out, X_train, X_test, p: np.allclose(
+                    abs(out[1]), abs(_project(X_test, X_test, p))
+                ),
+            ),
+            Mistake(
+                "test-mean",
+                "The test set was centred on its own mean. Subtract the training mean from both.",
+                like=lambda X_train, X_test, p: tuple(
+                    _project(X, X_train, p, X.mean(axis=0)) for X in (X_train, X_test)
+                ),
+            ),
+            Mistake(
+                "no-centring",
+                "The test scores are not measured from the training mean. Subtract it before "
+                "projecting.",
+                when=lambda out, X_train, X_test, p: np.allclose(
+                    abs(out[1]), abs(_project(X_test, X_train, p, np.zeros(1)))
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="find_copies",
+        section=HONEST,
+        claim=(
+            "Entry i should be True just when the nearest training row is at most `radius` "
+            "from test row i."
+        ),
+        solve=lambda X_train, X_test, radius: _gaps(X_train, X_test) <= radius,
+        draw=_near_copies,
+        mistakes=[
+            Mistake(
+                "strict-boundary",
+                "A row at exactly `radius` counts as a copy.",
+                like=lambda X_train, X_test, radius: _gaps(X_train, X_test) < radius,
+            ),
+            Mistake(
+                "missing-root",
+                "You compared squared distances with a radius that is not squared.",
+                like=lambda X_train, X_test, radius: _gaps(X_train, X_test) ** 2 <= radius,
+            ),
+            Mistake(
+                "wrong-axis",
+                "That has an entry for each training row. The question is about each test row.",
+                like=lambda X_train, X_test, radius: _gaps(X_test, X_train) <= radius,
+            ),
+            Mistake(
+                "not-euclidean",
+                "You added absolute differences. Use the Euclidean distance.",
+                like=lambda X_train, X_test, radius: _gaps(X_train, X_test, 1) <= radius,
+            ),
+            Mistake(
+                "indices-for-mask",
+                ROW_NUMBERS,
+                like=lambda X_train, X_test, radius: np.flatnonzero(
+                    _gaps(X_train, X_test) <= radius
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="group_accuracies",
+        section=REPRESENTATIVE,
+        claim=(
+            "Each entry should be a group's correct predictions over its size, smallest label "
+            "first."
+        ),
+        solve=_accuracies,
+        draw=_predictions,
+        mistakes=[
+            Mistake(
+                "divides-by-n",
+                "You divided by the number of all the rows. Divide by the size of the group.",
+                like=lambda y_true, y_predicted, groups: (
+                    _counts(y_true == y_predicted, groups) / len(groups)
+                ),
+            ),
+            Mistake(
+                "sum-for-mean",
+                "Those are counts. Divide each by the size of its group.",
+                like=lambda y_true, y_predicted, groups: _counts(y_true == y_predicted, groups),
+            ),
+            Mistake(
+                "ignores-groups",
+                "That is the accuracy of each class. Divide the rows by `groups`.",
+                like=lambda y_true, y_predicted, groups: _accuracies(y_true, y_predicted, y_true),
+            ),
+            Mistake(
+                "wrong-order",
+                "The values are right, but not in increasing order of the groups' labels.",
+                when=lambda out, *inputs: np.allclose(np.sort(out), np.sort(_accuracies(*inputs))),
+            ),
+        ],
+    ),
+    Task(
+        name="balanced_subset",
+        section="A classifier that learns the wrong thing",
+        claim="The mask should keep as many rows of every combination as the rarest one has.",
+        solve=_balanced,
+        draw=_collections,
+        judge=_judge_balance,
+        mistakes=[
+            Mistake(
+                "too-few-kept",
+                "The combinations are level, but you could keep more of each: as many as the "
+                "rarest has.",
+                when=lambda keep, y, condition: _even(keep, _cells(y, condition)),
+            ),
+            Mistake(
+                "one-factor",
+                "The classes or the conditions are level in total, but they still go "
+                "together. Count each combination of the two.",
+                when=lambda keep, y, condition: _even(keep, y) or _even(keep, condition),
+            ),
+            Mistake(
+                "indices-for-mask",
+                ROW_NUMBERS,
+                like=lambda y, condition: np.flatnonzero(_balanced(y, condition)),
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,168 @@
+"""Model-written right and wrong answers for 08_practical."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from scipy.linalg import subspace_angles
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from pca_lab import PCA
+from tests.checks.samples import equivalent, right, wrong
+
+right("share_by_hand")(lambda: 1 - 12 / 60)
+wrong("share_by_hand", "over-within")(lambda: 48 / 12)
+wrong("share_by_hand", "unweighted")(lambda: 0.33)
+wrong("share_by_hand", "complement")(lambda: 12 / 60)
+wrong("share_by_hand", "percentage")(lambda: 80)
+
+
+def members(S, g):
+    return [S[g == label] for label in set(g)]
+
+
+def within(S, g):
+    return sum(len(part) * part.var(0) for part in members(S, g))
+
+
+def between(S, g):
+    return sum(len(part) * (part.mean(0) - S.mean(0)) ** 2 for part in members(S, g))
+
+
+share = "between_group_share"
+
+
+@right(share)
+def share_by_regression(S, g):
+    design = (g[:, None] == np.unique(g)).astype(float)
+    return (design @ np.linalg.lstsq(design, S)[0]).var(0) / S.var(0)
+
+
+right(share)(lambda S, g: 1 - within(S, g) / (len(S) * S.var(0)))
+right(share)(lambda S, g: [between(s, g) / (between(s, g) + within(s, g) + 1e-9) for s in S.T])
+wrong(share, "unweighted")(lambda S, g: np.var([m.mean(0) for m in members(S, g)], 0) / S.var(0))
+wrong(share, "unweighted")(
+    lambda S, g: sum((m.mean(0) - S.mean(0)) ** 2 for m in members(S, g)) / S.var(0) / len(S)
+)
+wrong(share, "over-within")(lambda S, g: between(S, g) / within(S, g))
+wrong(share, "no-centring")(lambda S, g: 1 - within(S, g) / np.sum(S**2, 0))
+wrong(share, "pooled-columns")(lambda S, g: between(S, g).sum() / np.sum((S - S.mean(0)) ** 2))
+wrong(share, "one-total")(lambda S, g: between(S, g) / np.sum((S - S.mean(0)) ** 2))
+wrong(share, "labels-as-numbers")(lambda S, g: [np.corrcoef(s, g)[0, 1] ** 2 for s in S.T])
+wrong(share, "sum-for-mean")(lambda S, g: between(S, g) / S.var(0))
+wrong(share, "complement")(lambda S, g: within(S, g) / len(S) / S.var(0))
+
+overlap = "axis_overlap"
+right(overlap)(lambda A, B: sum(np.dot(a, b) ** 2 for a in A for b in B) / len(A))
+right(overlap)(lambda A, B: np.trace(A.T @ A @ B.T @ B) / len(B))
+right(overlap)(lambda A, B: np.mean(np.cos(subspace_angles(A.T, B.T)) ** 2))
+wrong(overlap, "matched-pairs")(lambda A, B: np.mean(np.diag(A @ B.T) ** 2))
+wrong(overlap, "divides-by-p-squared")(lambda A, B: np.mean([(a @ b) ** 2 for a in A for b in B]))
+wrong(overlap, "missing-square")(lambda A, B: abs(np.inner(A, B)).sum() / len(A))
+wrong(overlap, "rows-for-columns")(lambda A, B: ((A.T @ B) ** 2).sum() / len(A))
+wrong(overlap, "sum-for-mean")(lambda A, B: np.linalg.norm(A @ B.T) ** 2)
+
+
+def split_by(pick):
+    def split(y, fraction):
+        test = np.full(len(y), False)
+        for label in set(y):
+            rows = np.where(y == label)[0]
+            test[pick(rows, fraction * len(rows))] = True
+        return test
+
+    return split
+
+
+split = "stratified_split"
+
+
+@right(split)
+def count_down_from_the_end(y, fraction):
+    left, test = {label: int(n * fraction) for label, n in Counter(y).items()}, []
+    for label in y[::-1]:
+        test.insert(0, left[label] > 0)
+        left[label] -= 1
+    return test
+
+
+last_rows = right(split)(split_by(lambda rows, m: rows[::-1][: math.floor(m)]))
+right(split)(lambda y, f: [sum(y[i:] == c) <= f * sum(y == c) for i, c in enumerate(y)])
+wrong(split, "not-stratified")(lambda y, f: np.arange(len(y)) >= len(y) - int(f * len(y)))
+wrong(split, "first-rows")(split_by(lambda rows, m: rows[: int(m)]))
+wrong(split, "rounds-up")(split_by(lambda rows, m: rows[int(len(rows) - m) :]))
+wrong(split, "rounds-to-nearest")(split_by(lambda rows, m: rows[-round(m) :]))
+wrong(split, "minus-zero-slice")(split_by(lambda rows, m: rows[-int(m) :]))
+wrong(split, "indices-for-mask")(lambda y, f: np.where(last_rows(y, f))[0])
+wrong(split, "complement")(lambda y, f: ~last_rows(y, f))
+
+
+def axes(X, p):
+    return np.linalg.eigh(np.cov(X.T))[1][:, ::-1][:, :p]
+
+
+held = "held_out_scores"
+
+
+@right(held)
+def project_then_shift(A, B, p):
+    Y = np.vstack([A, B]) @ -axes(A, p)
+    return np.split(Y - Y[: len(A)].mean(0), [len(A)])
+
+
+right(held)(lambda A, B, p: [(X - A.mean(0)) @ axes(A, p) for X in (A, B)])
+right(held)(lambda A, B, p: (PCA(p).fit_transform(A), PCA(p).fit(A).transform(B)))
+wrong(held, "leakage")(lambda A, B, p: np.split(PCA(p).fit_transform(np.r_[A, B]), [len(A)]))
+wrong(held, "refits-on-test")(lambda A, B, p: (PCA(p).fit_transform(A), PCA(p).fit_transform(B)))
+wrong(held, "test-mean")(lambda A, B, p: [(X - X.mean(0)) @ axes(A, p) for X in (A, B)])
+wrong(held, "no-centring")(lambda A, B, p: (A @ axes(A, p), B @ axes(A, p)))
+wrong(held, "swapped-outputs")(lambda A, B, p: project_then_shift(A, B, p)[::-1])
+wrong(held, "unrecognised")(lambda A, B, p: [(X - A.mean(0))[:, :p] for X in (A, B)])
+
+copies = "find_copies"
+right(copies)(lambda A, B, r: [any(math.dist(a, b) <= r for a in A) for b in B])
+right(copies)(lambda A, B, r: KDTree(A).query(B)[0] <= r + 1e-9)
+right(copies)(lambda A, B, r: ((A**2).sum(1) - 2 * B @ A.T).min(1) + (B**2).sum(1) <= r**2)
+wrong(copies, "strict-boundary")(lambda A, B, r: (cdist(B, A) < r).any(1))
+wrong(copies, "missing-root")(lambda A, B, r: [((A - b) ** 2).sum(1).min() <= r for b in B])
+wrong(copies, "wrong-axis")(lambda A, B, r: cdist(A, B).min(1) <= r)
+wrong(copies, "not-euclidean")(lambda A, B, r: cdist(B, A, "cityblock").min(1) <= r)
+wrong(copies, "indices-for-mask")(lambda A, B, r: np.where(cdist(B, A).min(1) <= r)[0])
+wrong(copies, "complement")(lambda A, B, r: cdist(B, A).min(1) > r)
+
+marks = "group_accuracies"
+right(marks)(lambda t, p, g: [1 - np.mean(t[g == k] != p[g == k]) for k in sorted(set(g))])
+right(marks)(lambda t, p, g: np.bincount(g, t == p)[np.unique(g)] / np.bincount(g)[np.unique(g)])
+right(marks)(lambda t, p, g: [sum((t == p) & (g == k)) / sum(g == k) for k in np.unique(g)])
+wrong(marks, "divides-by-n")(lambda t, p, g: [np.mean((t == p) & (g == k)) for k in np.unique(g)])
+wrong(marks, "sum-for-mean")(lambda t, p, g: [sum((t == p)[g == k]) for k in np.unique(g)])
+wrong(marks, "ignores-groups")(lambda t, p, g: [np.mean(p[t == k] == k) for k in np.unique(t)])
+wrong(marks, "wrong-order")(lambda t, p, g: [np.mean((t == p)[g == k]) for k in Counter(g)])
+wrong(marks, "complement")(lambda t, p, g: [np.mean((t != p)[g == k]) for k in np.unique(g)])
+
+
+def level(*factors, most=None):
+    keys = list(zip(*factors, strict=True))
+    most = most or min(Counter(keys).values())
+    return np.array([keys[:i].count(key) < most for i, key in enumerate(keys)])
+
+
+balance = "balanced_subset"
+
+
+@right(balance)
+def drawn_at_random(y, condition):
+    order = np.random.default_rng(0).permutation(len(y))
+    return level(y[order], condition[order])[np.argsort(order)]
+
+
+right(balance)(lambda y, c: level(y, c))
+right(balance)(lambda y, c: level(y[::-1], c[::-1])[::-1].astype(int))
+wrong(balance, "too-few-kept")(lambda y, c: level(y, c, most=1))
+wrong(balance, "one-factor")(lambda y, c: level(y))
+wrong(balance, "one-factor")(lambda y, c: level(c))
+wrong(balance, "indices-for-mask")(lambda y, c: np.nonzero(level(y, c))[0])
+wrong(balance, "complement")(lambda y, c: ~level(y, c))
+wrong(balance, "unrecognised")(lambda y, c: level(y + c))
+equivalent(split, "test = np.zeros(len(y))", "ones and zeros are read as True and False")
