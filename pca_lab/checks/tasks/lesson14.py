@@ -1,0 +1,409 @@
+"""Tasks of 14_choosing."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from pca_lab.arrays import Array
+from pca_lab.checks.inputs import cloud, small_table, unsigned
+from pca_lab.checks.task import Mistake, Task
+
+TRUST = "Can you trust the neighbours?"
+KERNEL = "Kernel PCA"
+
+
+def _distances(X: Array, order: float = 2) -> Array:
+    return np.linalg.norm(X[:, None] - X, order, axis=2)
+
+
+def _ranks(X: Array, order: float = 2) -> Array:
+    return _distances(X, order).argsort(axis=1).argsort(axis=1)
+
+
+def _maps(rng: Generator) -> list[tuple[Array, Array, int]]:
+    cases = []
+    for n, d, p, k in [(5, 2, 1, 1), (25, 5, 2, 4), (16, 4, 3, 7)]:
+        X = cloud(rng, n, d)
+        cases.append((X, X[:, :p] + rng.normal(0, 2, (n, p)), k))
+    return cases
+
+
+def _trust(
+    X: Array,
+    Y: Array,
+    k: int,
+    near: int = 0,
+    fine: Callable[[Array], Array] = lambda excess: excess.clip(0),
+) -> float:
+    n, on_map = len(X), _ranks(Y)
+    excess = _ranks(X)[(on_map > 0) & (on_map <= k + near)] - k
+    return 1 - 2 * fine(excess).sum() / (n * k * (2 * n - 3 * k - 1))
+
+
+def _stretched(rng: Generator) -> list[tuple[Array, Array]]:
+    """Maps that mostly shrink, and that mostly stretch."""
+    tables = [(cloud(rng, 4, 3), 0.5), (cloud(rng, 15, 5), 3.0), (cloud(rng, 9, 4), 0.8)]
+    return [(X, scale * X[:, :-1]) for X, scale in tables]
+
+
+def _ratios(X: Array, Y: Array) -> Array:
+    pairs = np.triu_indices(len(X), 1)
+    return _distances(Y)[pairs] / _distances(X)[pairs]
+
+
+def _rbf(X: Array, gamma: float) -> Array:
+    return np.exp(-gamma * _distances(X) ** 2)
+
+
+def _kernels(rng: Generator) -> list[tuple[Array]]:
+    small, large = small_table(rng, 3, 2), cloud(rng, 12, 5)
+    return [(small @ small.T,), (_rbf(cloud(rng, 8, 3), 0.05),), (large @ large.T,)]
+
+
+def _centered(K: Array) -> Array:
+    return K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()
+
+
+def _centered_kernels(rng: Generator) -> list[tuple[Array, int]]:
+    tables = [(cloud(rng, 3, 2), 1), (cloud(rng, 12, 5), 3), (cloud(rng, 7, 4), 2)]
+    return [(_centered(X @ X.T), p) for X, p in tables]
+
+
+def _scores(K: Array, p: int, power: float = 0.5) -> Array:
+    U, values, _ = np.linalg.svd(K)
+    return (U * values**power)[:, :p]
+
+
+def _smallest(K: Array, p: int) -> Array:
+    values, vectors = np.linalg.eigh(K)
+    return vectors[:, :p] * np.sqrt(values[:p])
+
+
+def _folded(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
+    # Few rows, many labels and no structure, so that any change of fit changes some predictions.
+    cases = []
+    for n, d, count, p in [(6, 2, 2, 1), (30, 8, 3, 2), (26, 6, 4, 3)]:
+        X = rng.normal(3, 1, (n, d)) * rng.permutation(3.0 ** np.arange(d))
+        cases.append((X, rng.permutation(n) % 9 + 1, rng.permutation(n) % count, p))
+    return cases
+
+
+def _predict(X: Array, y: Array, folds: Array, p: int, slip: str = "") -> Array:
+    predicted = np.zeros_like(y)
+    for fold in np.unique(folds):
+        held, train = folds == fold, folds != fold
+        scaled_on = X if slip in ("scale on all", "fit on all") else X[train]
+        Z = (X - scaled_on.mean(axis=0)) / (1 if slip == "raw" else scaled_on.std(axis=0))
+        if slip == "own scale":
+            Z[held] = (X[held] - X[held].mean(axis=0)) / X[held].std(axis=0)
+        fitted = Z if slip in ("axes on all", "fit on all") else Z[train]
+        axes = np.linalg.svd(fitted - fitted.mean(axis=0), full_matrices=False).Vh
+        D = _distances(Z @ axes[: None if slip == "all axes" else p].T)
+        predicted[held] = y[train][D[held][:, train].argmin(axis=1)]
+    return predicted
+
+
+def _slip(slip: str) -> Callable[..., Array]:
+    return lambda X, y, folds, p: _predict(X, y, folds, p, slip)
+
+
+SWAPPED = "That is the continuity. Take the neighbours from the map, and their ranks from the data."
+WHOLE_RANK = (
+    "An intruder is fined only the places by which it misses the first k, and not its whole rank."
+)
+LEAK = "The held-out rows helped to fit {}. Inside the loop, fit on the other folds only."
+
+TASKS = (
+    Task(
+        name="trust_by_hand",
+        section=TRUST,
+        claim=(
+            "Add up the fines of each point's nearest neighbour on the map, and put n = 5 and "
+            "k = 1 in the formula."
+        ),
+        solve=lambda: 0.8,
+        mistakes=[
+            Mistake("whole-rank", WHOLE_RANK, like=lambda: 1 - 8 / 30),
+            Mistake("missing-two", "The formula has a 2 on top of its fraction.", like=lambda: 0.9),
+        ],
+        tolerance=5e-3,
+    ),
+    Task(
+        name="neighbor_ranks",
+        section=TRUST,
+        claim="Entry (i, j) should count the samples, i included, that are closer to i than j is.",
+        solve=lambda X: _ranks(X),
+        draw=lambda rng: [(cloud(rng, n, d),) for n, d in [(4, 2), (15, 4), (6, 8)]],
+        mistakes=[
+            Mistake(
+                "order-for-rank",
+                "Row i lists who is in each place. It should give the place of each sample.",
+                like=lambda X: _distances(X).argsort(axis=1),
+            ),
+            Mistake(
+                "descending",
+                "The farthest come first. The nearest should have the lowest rank.",
+                like=lambda X: len(X) - 1 - _ranks(X),
+            ),
+            Mistake(
+                "not-euclidean",
+                "You added absolute differences. Use the Euclidean distance.",
+                like=lambda X: _ranks(X, 1),
+            ),
+        ],
+    ),
+    Task(
+        name="trustworthiness",
+        section=TRUST,
+        claim=(
+            "Each of a point's k neighbours in Y is fined max(0, its rank in X − k). T is 1 "
+            "minus twice the total over n k (2n − 3k − 1)."
+        ),
+        solve=lambda X, Y, k: _trust(X, Y, k),
+        draw=_maps,
+        mistakes=[
+            Mistake("continuity", SWAPPED, like=lambda X, Y, k: _trust(Y, X, k)),
+            Mistake(
+                "self-as-neighbour",
+                "Only k − 1 neighbours are looked at. Is the point itself taking one of the k "
+                "places?",
+                like=lambda X, Y, k: _trust(X, Y, k, near=-1),
+            ),
+            Mistake(
+                "negative-fines",
+                "True neighbours are earning negative fines. They should pay 0.",
+                when=lambda out, X, Y, k: np.isclose(
+                    out - _trust(X, Y, k, fine=np.positive), [0, 2 / (2 * len(X) - 3 * k - 1)]
+                ).any(),
+            ),
+            Mistake(
+                "whole-rank",
+                WHOLE_RANK,
+                like=lambda X, Y, k: _trust(X, Y, k, fine=lambda e: (e + k) * (e > 0)),
+            ),
+            Mistake(
+                "ranks-off-by-one",
+                "Every rank is 1 too small. The nearest other sample has rank 1.",
+                like=lambda X, Y, k: _trust(X, Y, k, fine=lambda e: (e - 1).clip(0)),
+            ),
+            Mistake(
+                "missing-two",
+                "The penalty is half what it should be. The formula has a 2 on top of its "
+                "fraction.",
+                like=lambda X, Y, k: (1 + _trust(X, Y, k)) / 2,
+            ),
+        ],
+    ),
+    Task(
+        name="distortion",
+        section="Random projections",
+        claim=(
+            "It should be the largest |distance in Y / distance in X − 1| over all pairs of "
+            "different samples."
+        ),
+        solve=lambda X, Y: abs(_ratios(X, Y) - 1).max(),
+        draw=_stretched,
+        mistakes=[
+            Mistake(
+                "one-sided",
+                "Only stretching is counted. A pair that shrinks is distorted too.",
+                like=lambda X, Y: _ratios(X, Y).max() - 1,
+            ),
+            Mistake(
+                "one-sided",
+                "The absolute value comes too late. Take it of each pair's change, and then "
+                "the largest.",
+                like=lambda X, Y: abs(_ratios(X, Y).max() - 1),
+            ),
+            Mistake(
+                "upside-down",
+                "The ratios are upside down. The distance in X goes underneath.",
+                like=lambda X, Y: abs(_ratios(Y, X) - 1).max(),
+            ),
+            Mistake(
+                "missing-root",
+                "Those are ratios of squared distances.",
+                like=lambda X, Y: abs(_ratios(X, Y) ** 2 - 1).max(),
+            ),
+            Mistake(
+                "mean-for-max",
+                "That is the average pair. Report the worst.",
+                like=lambda X, Y: abs(_ratios(X, Y) - 1).mean(),
+            ),
+            Mistake(
+                "self-pairs",
+                "The result is NaN. A sample's distance to itself gives 0 / 0, so leave those "
+                "pairs out.",
+                like=lambda X, Y: np.nan,
+            ),
+        ],
+    ),
+    Task(
+        name="rbf_kernel",
+        section=KERNEL,
+        claim="Entry (i, j) should be exp(−γ times the squared distance between samples i and j).",
+        solve=_rbf,
+        draw=lambda rng: [
+            (small_table(rng, 3, 2), 0.1),
+            (cloud(rng, 9, 4), rng.uniform(0.02, 0.06)),
+        ],
+        mistakes=[
+            Mistake(
+                "missing-square",
+                "The distance in the exponent should be squared.",
+                like=lambda X, gamma: np.exp(-gamma * _distances(X)),
+            ),
+            Mistake(
+                "wrong-sign",
+                "The kernel should fade with distance, and yours grows. Look at the "
+                "exponent's sign.",
+                like=lambda X, gamma: _rbf(X, -gamma),
+            ),
+            Mistake(
+                "gamma-as-width",
+                "You used γ as a width, as in a Gaussian's 2σ². Here it multiplies the "
+                "squared distance.",
+                like=lambda X, gamma: _rbf(X, 0.5 / gamma**2),
+            ),
+            Mistake(
+                "gamma-squared",
+                "γ was squared along with the distance. Check the brackets.",
+                like=lambda X, gamma: _rbf(X, gamma**2),
+            ),
+        ],
+    ),
+    Task(
+        name="center_kernel",
+        section=KERNEL,
+        claim=(
+            "Each entry should lose its row's mean and its column's mean, and gain the overall "
+            "mean."
+        ),
+        solve=_centered,
+        draw=_kernels,
+        mistakes=[
+            Mistake(
+                "one-side",
+                "Only one side is centred. Both features in a dot product lose their mean, so "
+                "rows and columns both change.",
+                when=lambda out, K: any(
+                    np.allclose(side, K - K.mean(axis=0)) for side in (out, out.T)
+                ),
+            ),
+            Mistake(
+                "no-grand-mean",
+                "The overall mean has been taken away twice. Add it back once.",
+                like=lambda K: _centered(K) - K.mean(),
+            ),
+            Mistake(
+                "same-means-twice",
+                "The same means were subtracted twice in one direction. Those of the rows "
+                "must stand as a column.",
+                like=lambda K: K - 2 * K.mean(axis=0) + K.mean(),
+            ),
+            Mistake(
+                "one-mean",
+                "You subtracted one mean for the whole table. Each row and each column has "
+                "its own.",
+                like=lambda K: K - K.mean(),
+            ),
+            Mistake(
+                "as-distances",
+                "The −½ of MDS turns squared distances into dot products. K holds dot "
+                "products already.",
+                like=lambda K: -_centered(K) / 2,
+            ),
+        ],
+    ),
+    Task(
+        name="kernel_scores",
+        section=KERNEL,
+        claim=(
+            "Column j should be the unit eigenvector of K with the j-th largest eigenvalue, "
+            "times the root of that eigenvalue."
+        ),
+        solve=lambda K, p: _scores(K, p),
+        draw=_centered_kernels,
+        invariant=lambda out, K, p: unsigned(out.T),
+        mistakes=[
+            Mistake(
+                "unscaled",
+                "Those are unit eigenvectors. Stretch each by the root of its eigenvalue.",
+                like=lambda K, p: _scores(K, p, 0),
+            ),
+            Mistake(
+                "missing-root",
+                "Each column is scaled by its eigenvalue, where the root is wanted.",
+                like=lambda K, p: _scores(K, p, 1),
+            ),
+            Mistake(
+                "ascending",
+                "The columns have the smallest eigenvalue first. Reverse the order that "
+                "`eigh` gives.",
+                like=lambda K, p: _scores(K, p)[:, ::-1],
+            ),
+            Mistake(
+                "ascending",
+                "You kept the smallest eigenvalues, which are 0 or a little below. `eigh` "
+                "lists those first.",
+                like=_smallest,
+            ),
+            Mistake(
+                "rows-for-columns",
+                "The columns have the right lengths, but are not the matching eigenvectors. "
+                "`eigh` puts those in its columns, smallest eigenvalue first.",
+                when=lambda out, K, p: (
+                    np.allclose((out**2).sum(axis=0), (_scores(K, p) ** 2).sum(axis=0))
+                    and not np.allclose(unsigned(out.T), unsigned(_scores(K, p).T))
+                ),
+            ),
+        ],
+    ),
+    Task(
+        name="cross_validate",
+        section="Choosing without leaking",
+        claim=(
+            "Each row should get the label of its nearest row outside its fold, after "
+            "standardising and PCA that were fitted outside its fold."
+        ),
+        solve=_slip(""),
+        draw=_folded,
+        allow=["pca_lab.PCA", "sklearn"],
+        mistakes=[
+            Mistake("leakage", LEAK.format("the standardising"), like=_slip("scale on all")),
+            Mistake("leakage", LEAK.format("the axes"), like=_slip("axes on all")),
+            Mistake(
+                "leakage", LEAK.format("the standardising and the axes"), like=_slip("fit on all")
+            ),
+            Mistake(
+                "test-mean",
+                "The held-out rows were standardised by their own means and deviations. Use "
+                "the training rows'.",
+                like=_slip("own scale"),
+            ),
+            Mistake(
+                "not-standardised",
+                "The columns were not divided by their deviations, so the largest unit decides.",
+                like=_slip("raw"),
+            ),
+            Mistake(
+                "ignores-p",
+                "The neighbours were found in all d dimensions. Project on p axes first.",
+                like=_slip("all axes"),
+            ),
+            Mistake(
+                "self-as-neighbour",
+                "Every row got its own label, so it was among its own training rows.",
+                like=lambda X, y, folds, p: y,
+            ),
+            Mistake(
+                "fold-order",
+                "The predictions come fold by fold. Put each back in its own row.",
+                like=lambda X, y, folds, p: _predict(X, y, folds, p)[
+                    np.argsort(folds, kind="stable")
+                ],
+            ),
+        ],
+    ),
+)

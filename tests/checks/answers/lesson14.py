@@ -1,0 +1,223 @@
+"""Model-written right and wrong answers for 14_choosing."""
+
+import itertools
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.stats import rankdata, zscore
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from pca_lab import PCA
+from tests.checks.samples import equivalent, right, wrong
+
+right("trust_by_hand")(lambda: 1 - 2 * 3 / (5 * 6))
+wrong("trust_by_hand", "whole-rank")(lambda: 0.733)
+wrong("trust_by_hand", "missing-two")(lambda: 1 - 3 / 30)
+wrong("trust_by_hand", "complement")(lambda: 0.2)
+
+ranking = "neighbor_ranks"
+
+
+@right(ranking)
+def ranks(X):
+    return rankdata(cdist(X, X), axis=1) - 1
+
+
+@right(ranking)
+def ranks_by_assignment(X):
+    R = np.empty((len(X), len(X)), int)
+    for i, x in enumerate(X):
+        R[i, np.argsort(((X - x) ** 2).sum(1))] = range(len(X))
+    return R
+
+
+right(ranking)(lambda X: [[sum(row < entry) for entry in row] for row in cdist(X, X)])
+wrong(ranking, "order-for-rank")(lambda X: np.argsort(cdist(X, X)))
+wrong(ranking, "descending")(lambda X: rankdata(-cdist(X, X), axis=1) - 1)
+wrong(ranking, "not-euclidean")(lambda X: rankdata(cdist(X, X, "cityblock"), axis=1) - 1)
+wrong(ranking, "off-by-one")(lambda X: rankdata(cdist(X, X), axis=1))
+wrong(ranking, "transposed")(lambda X: cdist(X, X).argsort(0).argsort(0))
+
+
+def trust(X, Y, k, first=1, fine=lambda r, k: max(r - k, 0), top=2):
+    n, R, near = len(X), ranks(X), np.argsort(cdist(Y, Y))[:, first : first + k]
+    total = sum(fine(R[i, j], k) for i in range(n) for j in near[i])
+    return 1 - top * total / (n * k * (2 * n - 3 * k - 1))
+
+
+T = "trustworthiness"
+
+
+@right(T)
+def trust_by_intruders(X, Y, k):
+    intruders = (ranks(Y) <= k) & (ranks(X) > k)
+    worst = len(X) * sum(r - k for r in range(len(X) - k, len(X)))
+    return 1 - np.sum((ranks(X) - k) * intruders) / worst
+
+
+@right(T)
+def trust_by_lists(X, Y, k):
+    n, total = len(X), 0
+    for in_data, on_map in zip(cdist(X, X).argsort().tolist(), cdist(Y, Y).argsort(), strict=True):
+        total += sum(in_data.index(j) - k for j in set(on_map[: k + 1]) - set(in_data[: k + 1]))
+    return 1 - total / (n * k * (2 * n - 3 * k - 1) / 2)
+
+
+right(T)(trust)
+wrong(T, "continuity")(lambda X, Y, k: trust(Y, X, k))
+wrong(T, "self-as-neighbour")(lambda X, Y, k: trust(X, Y, k, first=0))
+wrong(T, "negative-fines")(lambda X, Y, k: trust(X, Y, k, fine=lambda r, k: r - k))
+wrong(T, "whole-rank")(lambda X, Y, k: trust(X, Y, k, fine=lambda r, k: r if r > k else 0))
+wrong(T, "ranks-off-by-one")(lambda X, Y, k: trust(X, Y, k, fine=lambda r, k: max(r - 1 - k, 0)))
+wrong(T, "missing-two")(lambda X, Y, k: trust(X, Y, k, top=1))
+wrong(T, "complement")(lambda X, Y, k: 1 - trust(X, Y, k))
+wrong(T, "unrecognised")(lambda X, Y, k: trust(X, Y, k, fine=lambda r, k: r > k))
+
+
+@right("distortion")
+def worst_pair(X, Y):
+    pairs = itertools.combinations(range(len(X)), 2)
+    ratios = [math.dist(Y[i], Y[j]) / math.dist(X[i], X[j]) for i, j in pairs]
+    return max(max(ratios) - 1, 1 - min(ratios))
+
+
+right("distortion")(lambda X, Y: np.max(abs(cdist(Y, Y) - cdist(X, X)) / (cdist(X, X) + 1e-9)))
+right("distortion")(lambda X, Y: np.linalg.norm(1 - pdist(Y) / pdist(X), np.inf))
+wrong("distortion", "one-sided")(lambda X, Y: max(pdist(Y) / pdist(X) - 1))
+wrong("distortion", "one-sided")(lambda X, Y: abs(max(pdist(Y) / pdist(X) - 1)))
+wrong("distortion", "upside-down")(lambda X, Y: max(abs(pdist(X) / pdist(Y) - 1)))
+wrong("distortion", "missing-root")(lambda X, Y: max(abs(pdist(Y) ** 2 / pdist(X) ** 2 - 1)))
+wrong("distortion", "mean-for-max")(lambda X, Y: np.mean(abs(pdist(Y) / pdist(X) - 1)))
+wrong("distortion", "self-pairs")(lambda X, Y: abs(cdist(Y, Y) / cdist(X, X) - 1).max())
+
+rbf = "rbf_kernel"
+right(rbf)(lambda X, g: [[math.exp(-g * (a - b) @ (a - b)) for b in X] for a in X])
+right(rbf)(lambda X, g: np.exp(-squareform(pdist(X, "sqeuclidean"))) ** g)
+right(rbf)(lambda X, g: np.exp(g * (2 * X @ X.T - (X**2).sum(1) - (X**2).sum(1)[:, None])))
+wrong(rbf, "missing-square")(lambda X, g: np.exp(-g * cdist(X, X)))
+wrong(rbf, "wrong-sign")(lambda X, g: np.exp(g * cdist(X, X, "sqeuclidean")))
+wrong(rbf, "gamma-as-width")(lambda X, g: np.exp(-(cdist(X, X) ** 2) / (2 * g**2)))
+wrong(rbf, "gamma-squared")(lambda X, g: np.exp(-((g * cdist(X, X)) ** 2)))
+
+
+def centring(K):
+    return np.eye(len(K)) - 1 / len(K)
+
+
+centre = "center_kernel"
+
+
+@right(centre)
+def one_side_after_the_other(K):
+    K -= K.mean(0)
+    K -= K.mean(1, keepdims=True)
+    return K
+
+
+right(centre)(lambda K: centring(K) @ K @ centring(K))
+right(centre)(lambda K: K - np.add.outer(K.mean(1), K.mean(0)) + K.mean())
+wrong(centre, "one-side")(lambda K: centring(K) @ K)
+wrong(centre, "one-side")(lambda K: K @ centring(K))
+wrong(centre, "no-grand-mean")(lambda K: K - K.mean(0) - K.mean(1, keepdims=True))
+wrong(centre, "same-means-twice")(lambda K: K - K.mean(0) - K.mean(1) + K.mean())
+wrong(centre, "one-mean")(lambda K: K - np.mean(K))
+wrong(centre, "as-distances")(lambda K: -0.5 * centring(K) @ K @ centring(K))
+wrong(centre, "unrecognised")(lambda K: centring(K))
+
+
+def by_eig(K, p, scale=np.sqrt):
+    values, vectors = np.linalg.eig(K)
+    top = np.argsort(-values.real)[:p]
+    return vectors[:, top] * scale(values[top])
+
+
+scores = "kernel_scores"
+
+
+@right(scores)
+def by_projection(K, p):
+    U, s, _ = np.linalg.svd(K)
+    return -K @ U[:, :p] / np.sqrt(s[:p])
+
+
+@right(scores)
+def column_by_column(K, p):
+    values, vectors = np.linalg.eigh(K)
+    return np.column_stack([vectors[:, -j] * values[-j] ** 0.5 for j in range(1, p + 1)])
+
+
+@wrong(scores, "rows-for-columns")
+def from_rows(K, p):
+    values, vectors = np.linalg.eigh(K)
+    return vectors[::-1][:p].T * np.sqrt(values[::-1][:p])
+
+
+@wrong(scores, "ascending")
+def unsorted(K, p):
+    values, vectors = np.linalg.eigh(K)
+    return (vectors * values**0.5)[:, :p]
+
+
+right(scores)(by_eig)
+wrong(scores, "unscaled")(lambda K, p: np.linalg.eigh(K)[1][:, ::-1][:, :p])
+wrong(scores, "missing-root")(lambda K, p: by_eig(K, p, abs))
+wrong(scores, "ascending")(lambda K, p: np.fliplr(by_eig(K, p)))
+wrong(scores, "transposed")(lambda K, p: by_eig(K, p).T)
+
+
+def by_pipeline(X, y, folds, *steps):
+    model = make_pipeline(*steps, KNeighborsClassifier(1))
+    return cross_val_predict(model, X, y, cv=PredefinedSplit(folds))
+
+
+def by_loop(X, y, folds, p, own_scale=False, axes_on_all=False, scale=True):
+    predicted = y.copy()
+    for fold in set(folds):
+        A, B = X[folds != fold], X[folds == fold]
+        mean, spread = A.mean(0), A.std(0, ddof=1) if scale else 1
+        A, B = (
+            (A - mean) / spread,
+            zscore(B) * A.std(0) / spread if own_scale else (B - mean) / spread,
+        )
+        V = np.linalg.eigh(np.cov((np.r_[A, B] if axes_on_all else A).T))[1][:, -p:]
+        predicted[folds == fold] = y[folds != fold][cdist(B @ V, A @ V).argmin(1)]
+    return predicted
+
+
+cv = "cross_validate"
+
+
+@right(cv)
+def row_by_row(X, y, folds, p):
+    for_each = []
+    for x, fold in zip(X, folds, strict=True):
+        A = X[folds != fold]
+        axes = np.linalg.svd(zscore(A))[2][:p]
+        for_each.append(
+            y[folds != fold][np.linalg.norm((A - x) / A.std(0) @ axes.T, axis=1).argmin()]
+        )
+    return for_each
+
+
+right(cv)(by_loop)
+right(cv)(lambda X, y, f, p: by_pipeline(X, y, f, StandardScaler(), PCA(p)))
+wrong(cv, "leakage")(lambda X, y, f, p: by_loop(zscore(X), y, f, p, scale=False))
+wrong(cv, "leakage")(lambda X, y, f, p: by_loop(X, y, f, p, axes_on_all=True))
+wrong(cv, "leakage")(lambda X, y, f, p: by_loop(zscore(X), y, f, p, axes_on_all=True, scale=False))
+wrong(cv, "test-mean")(lambda X, y, f, p: by_loop(X, y, f, p, own_scale=True))
+wrong(cv, "not-standardised")(lambda X, y, f, p: by_loop(X, y, f, p, scale=False))
+wrong(cv, "ignores-p")(lambda X, y, f, p: by_loop(X, y, f, X.shape[1]))
+wrong(cv, "self-as-neighbour")(lambda X, y, f, p: y[cdist(X, X).argmin(1)])
+wrong(cv, "fold-order")(
+    lambda X, y, f, p: np.concatenate([by_loop(X, y, f, p)[f == k] for k in np.unique(f)])
+)
+wrong(cv, "wrong-shape")(lambda X, y, f, p: np.mean(by_loop(X, y, f, p) == y))
+
+for sorts in ("argsort(axis=1).argsort()", "argsort().argsort(axis=1)"):
+    equivalent(ranking, f"return cdist(X, X).{sorts}", "the last axis is the default")
+for axis in (1, -1):
+    equivalent(centre, f"means = K.mean(axis={axis})", "K is symmetric")
