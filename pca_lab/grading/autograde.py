@@ -30,13 +30,16 @@ from pca_lab.grading.store.folder import GRADEBOOK
 
 def configure(config: Config, root: Path, grading: str = "grading") -> None:
     """Point nbgrader at the course in `root` and its grading folder, and plug the engine in."""
-    (root / grading).mkdir(exist_ok=True)
+    folder = root / grading
+    folder.mkdir(exist_ok=True)
+    # nbgrader escapes its root before matching paths with it, but not these folders.
+    short = folder.relative_to(root) if folder.is_relative_to(root) else folder
     course = config.CourseDirectory
     course.root = str(root)
     course.source_directory, course.release_directory = SOLUTIONS, EXERCISES
     for step in ("submitted", "autograded", "feedback"):
-        course[f"{step}_directory"] = Path(grading, step).as_posix()
-    course.db_url = f"sqlite:///{root / grading / GRADEBOOK}"
+        course[f"{step}_directory"] = (short / step).as_posix()
+    course.db_url = f"sqlite:///{folder / GRADEBOOK}"
 
     autograde = config.Autograde
     autograde.exporter_class = HandinExporter

@@ -87,7 +87,7 @@ def test_what_can_cross(judged, answer, test):
 
 
 @pytest.mark.parametrize(
-    "test", ["assert f(len)", "%%timeit\nassert f(1)", "assert f(f) == f", "assert f(object())"]
+    "test", ["assert f(len)", "%%timeit\nassert f(1)", "assert f(f) == f", "f(f).size = 1"]
 )
 def test_what_cannot_cross_is_named(judged, test):
     assert judged(ECHO, test).mistake == "cannot-cross"
@@ -96,6 +96,13 @@ def test_what_cannot_cross_is_named(judged, test):
 def test_the_set_ups_data_are_the_judges_own(judged):
     test = "assert_allclose(m, X.mean(0))"
     assert judged(solution("", "m = X.mean(0)"), test, "X[:] = 0\nm = [0, 0]").score == 0
+
+
+def test_pytest_raises(judged):
+    test = "import pytest\nwith pytest.raises(ValueError, match='literal'):\n    f('a')"
+    answer = solution("def f(x):", "return int(x)")
+    assert judged(answer, test).score == 2
+    assert "DID NOT RAISE" in judged(answer, test, "f = len").message
 
 
 def test_changing_an_argument_is_seen(judged):

@@ -91,7 +91,7 @@ class Judge:
     def _run_given(self, code: list[str] | tuple[str, ...]) -> None:
         for statement in code:
             # A demonstration fails when the answer that it shows does, and costs no marks.
-            with contextlib.suppress(Exception, SystemExit, Stopped):
+            with contextlib.suppress(BaseException):
                 exec(statement, self._names)
 
     def _enter(self, test: int) -> None:
@@ -109,7 +109,7 @@ class Judge:
         if quotable is None and not isinstance(result, Stopped):
             # Feedback may quote only the test that the student can see, on the public inputs.
             again = self._try(part, part.public, PUBLIC_SEED)
-            if isinstance(again, Exception):
+            if not isinstance(again, TaskMark | Stopped):
                 result, quotable = again, part.public
         return failed_mark(part, result, quotable, self._errors)
 
@@ -127,7 +127,7 @@ class Judge:
                         compile(ast.Expression(last.value), TEST_FILE, "eval"), self._names
                     )
             score = _score(value, part.points)
-        except (Exception, SystemExit, Stopped) as error:
+        except BaseException as error:  # pytest's failures are not Exceptions
             return Stopped(self._session.stopped) if self._session.stopped else error
         if self._session.stopped:
             return Stopped(self._session.stopped)

@@ -46,8 +46,12 @@ def raised_there(family: list[str], output: Output) -> RaisedThere:
 class RemoteObject:
     """An object that stays in the student's process. Its attributes and items can be read."""
 
+    _reference: Reference
+    _session: Session
+    _start: int  # which of the session's processes holds the object
+
     def __init__(self, reference: Reference, session: Session, start: int) -> None:
-        self._reference, self._session, self._start = reference, session, start
+        vars(self).update(_reference=reference, _session=session, _start=start)
         vars(self).update(__name__=reference.name, __doc__=reference.doc)
 
     def __getattr__(self, name: str) -> Any:
@@ -55,6 +59,9 @@ class RemoteObject:
         if name.startswith("__") or name in ("_reference", "_session", "_start"):
             raise AttributeError(name)
         return self._session.ask("attribute", self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise CannotCross(f"it sets an attribute of {self!r}")
 
     def __len__(self) -> int:
         return int(self._session.ask("attribute", self, "__len__")())
