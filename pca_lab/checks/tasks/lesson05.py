@@ -216,6 +216,12 @@ TASKS = (
                 "Singular values are not eigenvalues: square each one before adding.",
                 like=lambda s, k: np.sqrt(s[k:].sum()),
             ),
+            Mistake(
+                "difference-of-lengths",
+                "That is the size of the whole minus the size of what you keep. By Pythagoras "
+                "it is their squares that subtract.",
+                like=lambda s, k: np.linalg.norm(s) - np.linalg.norm(s[:k]),
+            ),
         ],
     ),
     Task(
@@ -258,6 +264,18 @@ TASKS = (
                 "The top of your fraction is the number of terms. It should be the number of "
                 "documents, the rows.",
                 like=lambda counts: _idf(counts) + np.log(counts.shape[1] / len(counts)),
+            ),
+            Mistake(
+                "added-one",
+                "You added 1 inside the logarithm. That is for the counts. A term in every "
+                "document should get a weight of 0.",
+                like=lambda counts: np.log1p(np.exp(_idf(counts))),
+            ),
+            Mistake(
+                "added-one",
+                "You added 1 to n_j, as some books do. Every term occurs somewhere, so there "
+                "is no zero to guard against.",
+                like=lambda counts: np.log(len(counts) / (1 + np.count_nonzero(counts, axis=0))),
             ),
         ],
     ),
@@ -423,6 +441,11 @@ TASKS = (
                 "ascending",
                 "Those are the worst matches. `np.argsort` puts the lowest first.",
                 like=lambda scores, m: np.argsort(scores)[:m],
+            ),
+            Mistake(
+                "ascending",
+                "Those are the worst matches, reversed. Reverse the whole order before you keep m.",
+                like=lambda scores, m: np.argsort(scores)[:m][::-1],
             ),
             Mistake(
                 "values-for-indices",

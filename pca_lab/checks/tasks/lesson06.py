@@ -99,6 +99,15 @@ def _head_count(threshold: Array | float, welcome: Array, unwelcome: Array) -> i
     return int(np.sum(welcome > threshold) + np.sum(unwelcome <= threshold))
 
 
+def _is_best_position(index: Array, welcome: Array, unwelcome: Array) -> bool:
+    """Whether a best threshold stands at this index of the distances, sorted or as they come."""
+    both, least = np.r_[welcome, unwelcome], _total(_best(welcome, unwelcome), welcome, unwelcome)
+    return index in np.arange(len(both)) and any(
+        np.isclose(_total(candidates[int(index)], welcome, unwelcome), least)
+        for candidates in (both, np.sort(both))
+    )
+
+
 def _overlaps(rng: Generator) -> list[tuple[Array, Array]]:
     """Overlapping groups. In the last two, counting heads picks another threshold than rates do."""
     orders = [
@@ -352,12 +361,18 @@ TASKS = (
         section=REFUSING,
         claim=(
             "Another threshold has a smaller sum of the two rates. Have you tried every "
-            "distance as a candidate?"
+            "distance as a candidate? A grid, however fine, can step over the best."
         ),
         solve=_best,
         draw=_overlaps,
         invariant=_total,
         mistakes=[
+            Mistake(
+                "indices-for-values",
+                "That is the position of the best candidate, as `np.argmin` gives it. Return "
+                "the candidate itself.",
+                when=_is_best_position,
+            ),
             Mistake(
                 "counts-for-shares",
                 "That makes the fewest errors by head count, which favours the larger group. "
@@ -386,7 +401,9 @@ TASKS = (
             ),
             Mistake(
                 "boundary",
-                BOUNDARY,
+                "That is exactly an unwelcome visitor's distance, so it lets that visitor in. "
+                "Are the welcome distances among your candidates? Check each `<` against "
+                "`<=` too.",
                 when=lambda out, good, bad: (
                     out in bad
                     and _total(out * (1 - 1e-9), good, bad)

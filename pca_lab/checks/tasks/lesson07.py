@@ -94,6 +94,13 @@ def _top_of_symmetric(M: Array, p: int) -> Array:
     return np.linalg.eigh(M).eigenvectors.T[::-1][:p]
 
 
+def _swapped_axes(within: Array, between: Array, p: int) -> Array:
+    """SciPy itself, so that a singular `between` gives the student's own error or nonsense."""
+    from scipy.linalg import eigh
+
+    return eigh(within, between)[1].T[::-1][:p]
+
+
 def _distances(X_train: Array, X_test: Array, order: int = 2) -> Array:
     return np.linalg.norm(X_test[:, None] - X_train, order, axis=2)
 
@@ -216,6 +223,20 @@ TASKS = (
                 ),
             ),
             Mistake(
+                "divides-by-n-1",
+                "`np.cov` divides by n − 1 unless it is given `bias=True`, so multiplying by "
+                "the size of the class doesn't undo it.",
+                when=lambda out, X, y: np.allclose(
+                    out[0], sum(len(M) * np.cov(M.T) for M in _members(X, y))
+                ),
+            ),
+            Mistake(
+                "shared-array",
+                "Both results are the total scatter. `a = b = np.zeros(...)` gives one array "
+                "two names, so make each matrix separately.",
+                like=lambda X, y: (_scatter(X), _scatter(X)),
+            ),
+            Mistake(
                 "inner-for-outer",
                 "Every entry of `between` is the same. For a one-dimensional array `.T` does "
                 "nothing, so you made a dot product where an outer product is wanted.",
@@ -335,6 +356,12 @@ TASKS = (
                 "All d directions came back. Keep only the first p.",
                 like=lambda within, between, p: _axes(within, between),
             ),
+            Mistake(
+                "swapped-arguments",
+                "You gave `eigh` the two matrices the wrong way round. It solves a w = λ b w, "
+                "so the top of the ratio comes first.",
+                like=_swapped_axes,
+            ),
         ],
     ),
     Task(
@@ -366,6 +393,14 @@ TASKS = (
                 "city-block",
                 "You added absolute differences. Euclidean distance adds their squares.",
                 like=lambda X, y, T: y[_distances(X, T, 1).argmin(axis=1)],
+            ),
+            Mistake(
+                "sum-before-square",
+                "You added the differences before squaring them, so they cancel. Square each "
+                "one first.",
+                like=lambda X, y, T: y[
+                    np.abs(T.sum(axis=1)[:, None] - X.sum(axis=1)).argmin(axis=1)
+                ],
             ),
             Mistake(
                 "nearest-mean",

@@ -66,6 +66,19 @@ def from_the_mean_of_means(X, y):
     return within(X, y), between(X, y, np.mean([G.mean(0) for G in groups(X, y)], 0))
 
 
+@wrong("scatter_matrices", "shared-array")
+def two_names_for_one_array(X, y):
+    S_W = S_B = np.zeros((X.shape[1], X.shape[1]))
+    S_W += within(X, y)
+    S_B += between(X, y)
+    return S_W, S_B
+
+
+@wrong("scatter_matrices", "divides-by-n-1")
+def size_times_default_cov(X, y):
+    return within(X, y, lambda G: len(G) * covariance(G)), between(X, y)
+
+
 def covariance(G):
     return np.cov(G.T)
 
@@ -133,6 +146,7 @@ wrong(task, "ascending")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, :p].T)
 wrong(task, "reversed")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, -p:].T)
 wrong(task, "transposed")(lambda W, B, p: by_whitening(W, B, p).T)
 wrong(task, "not-symmetric")(lambda W, B, p: np.linalg.eigh(inv(W) @ B)[1][:, ::-1][:, :p].T)
+wrong(task, "swapped-arguments")(lambda W, B, p: scipy.linalg.eigh(W, B)[1][:, ::-1][:, :p].T)
 wrong(task, "ignores-within")(lambda W, B, p: np.linalg.svd(B).Vh[:p])
 wrong(task, "ignores-p")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:, ::-1].T)
 wrong(task, "unrecognised")(lambda W, B, p: inv(np.linalg.cholesky(W))[:p])
@@ -155,5 +169,6 @@ wrong(task, "indices-for-labels")(lambda X, y, T: KDTree(X).query(T)[1])
 wrong(task, "farthest")(lambda X, y, T: y[cdist(T, X).argmax(1)])
 wrong(task, "wrong-axis")(lambda X, y, T: y[cdist(X, T).argmin(1)])
 wrong(task, "city-block")(lambda X, y, T: y[cdist(T, X, "cityblock").argmin(1)])
+wrong(task, "sum-before-square")(lambda X, y, T: [y[np.argmin((X - t).sum(1) ** 2)] for t in T])
 wrong(task, "skips-nearest")(lambda X, y, T: y[KDTree(X).query(T, 2)[1][:, 1]])
 wrong(task, "unrecognised")(lambda X, y, T: y[np.argmax(T @ X.T, axis=1)])
