@@ -1,6 +1,7 @@
 """Tasks of 09_nmf."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -13,9 +14,13 @@ RULES = "One factorisation, three rules"
 UPDATES = "Updates that multiply"
 DIVERGENCE = "Another loss: the divergence"
 TINY = 1e-9
+ZERO_OVER_ZERO = (
+    "A black pixel or a blank sample gave 0 / 0. Add `1e-9` to each denominator, inside its "
+    "brackets."
+)
 
 # The factor that multiplies H. That of W is the same rule for the transposed problem.
-Rule = Callable[[Array, Array, Array], Array]
+Rule = Callable[..., Array]
 Step = Callable[[Array, Array, Array], tuple[Array, Array]]
 
 
@@ -50,6 +55,11 @@ def _moved(
     return moved
 
 
+def _packed(X: Array, codes: Array, codebook: Array) -> Array:
+    """The right means, in the first rows whatever their codes."""
+    return _moved(X, np.unique(codes, return_inverse=True)[1], codebook)
+
+
 def _positive(rng: Generator, rows: int, columns: int) -> Array:
     return rng.uniform(0.5, 4, (rows, columns)).round(1)
 
@@ -64,12 +74,12 @@ def _factorisations(rng: Generator) -> list[tuple[Array, Array, Array]]:
     return cases
 
 
-def _squared(X: Array, W: Array, H: Array) -> Array:
-    return W.T @ X / (W.T @ W @ H + TINY)
+def _squared(X: Array, W: Array, H: Array, tiny: float = TINY) -> Array:
+    return W.T @ X / (W.T @ W @ H + tiny)
 
 
-def _divergent(X: Array, W: Array, H: Array) -> Array:
-    return (W / W.sum(axis=0)).T @ (X / (W @ H + TINY))
+def _divergent(X: Array, W: Array, H: Array, tiny: float = TINY) -> Array:
+    return (W / W.sum(axis=0)).T @ (X / (W @ H + tiny))
 
 
 def _step(rule: Rule, fresh: bool = True) -> Step:
@@ -106,12 +116,26 @@ def _step_mistakes(rule: Rule, other: Rule) -> list[Mistake]:
             "`H` is right, but `W` came back unchanged. Is its update stored?",
             like=lambda X, W, H: (W, H * rule(X, W, H)),
         ),
+        Mistake("not-finite", ZERO_OVER_ZERO, like=_step(partial(rule, tiny=0))),
     ]
 
 
 def _stale_quotient(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
     new = H * _divergent(X, W, H)
     return W * (X / (W @ H + TINY) @ new.T) / new.sum(axis=1), new
+
+
+def _stale_supply(out: tuple[Array, Array], X: Array, W: Array, H: Array) -> bool:
+    new = H * _squared(X, W, H)
+    return any(
+        np.allclose(out[0], W * (X @ new.T) / (W @ H @ last.T + TINY), rtol=1e-4)
+        for last in (H, new)
+    )
+
+
+def _stale_sums(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
+    weights, new = _step(_divergent)(X, W, H)
+    return weights * new.sum(axis=1) / H.sum(axis=1), new
 
 
 def _ratios_only(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
@@ -128,11 +152,11 @@ def _new_samples(rng: Generator) -> list[tuple[Array, Array, int]]:
     return [(X, H, steps) for (X, _, H), steps in zip(tables, (1, 6, 3), strict=True)]
 
 
-def _weights(X: Array, H: Array, steps: int, parts_move: bool = False) -> Array:
+def _weights(X: Array, H: Array, steps: int, parts_move: bool = False, tiny: float = TINY) -> Array:
     W = np.ones((len(X), len(H)))
     for _ in range(steps):
         H = H * _squared(X, W, H) if parts_move else H
-        W = W * _squared(X.T, H.T, W.T).T
+        W = W * _squared(X.T, H.T, W.T, tiny).T
     return W
 
 
@@ -238,6 +262,12 @@ TASKS = (
                 like=lambda X, H: _distances(X, H, 1).argmin(axis=1),
             ),
             Mistake(
+                "sum-before-square",
+                "You added the differences before squaring them, so they cancel. Square each "
+                "one first.",
+                like=lambda X, H: np.abs((X[:, None] - H).sum(axis=2)).argmin(axis=1),
+            ),
+            Mistake(
                 "dot-product",
                 "You chose the largest dot product, which favours long prototypes. Compare "
                 "distances.",
@@ -273,6 +303,12 @@ TASKS = (
                 like=lambda X, codes, H: _moved(X, codes, H)[np.unique(codes)],
             ),
             Mistake(
+                "position-for-index",
+                "The means are right, but some are in the wrong rows. Each belongs in the row "
+                "that its code names, even when an earlier code is unused.",
+                like=_packed,
+            ),
+            Mistake(
                 "sum-for-mean",
                 "Each prototype is the sum of its samples. It should be their mean.",
                 like=lambda X, codes, H: _moved(X, codes, H, np.sum),
@@ -297,6 +333,12 @@ TASKS = (
         tolerance=1e-4,
         mistakes=[
             *_step_mistakes(_squared, _divergent),
+            Mistake(
+                "stale-value",
+                "The supply in the update of `W` still uses the old `H`. Work out every "
+                "product again once `H` has changed.",
+                when=_stale_supply,
+            ),
             Mistake(
                 "ratio-only",
                 "You replaced each matrix by the ratio of demand to supply. The ratio "
@@ -327,6 +369,13 @@ TASKS = (
                 "You updated `H` too, so these are weights for other parts than those given.",
                 like=lambda X, H, steps: _weights(X, H, steps, parts_move=True),
             ),
+            Mistake(
+                "stale-value",
+                "Every round divides by the first round's supply. The supply depends on `W`, "
+                "so it belongs inside the loop.",
+                like=lambda X, H, steps: _weights(X, H, 1) ** steps,
+            ),
+            Mistake("not-finite", ZERO_OVER_ZERO, like=partial(_weights, tiny=0)),
             Mistake(
                 "one-step",
                 "That is the result of one step. Does each round of the loop start from the "
@@ -416,6 +465,12 @@ TASKS = (
                 "stale-value",
                 "`Q` is out of date in the second update. `H` has changed, so work it out again.",
                 like=_stale_quotient,
+            ),
+            Mistake(
+                "stale-value",
+                "The update of `W` divides by the sums of the old `H`. It needs those of the "
+                "new one.",
+                like=_stale_sums,
             ),
             Mistake(
                 "no-denominator",

@@ -51,6 +51,12 @@ def _has_variances(Z: Array, X: Array, power: int) -> bool:
     return np.allclose(got, np.sort(given**power), rtol=1e-3)
 
 
+def _stretches_as_whitening(Z: Array, X: Array) -> bool:
+    """Whether the map from X to Z stretches by the right amounts, along whatever directions."""
+    stretches = np.linalg.svd(np.linalg.lstsq(_center(X), Z)[0], compute_uv=False)
+    return np.allclose(stretches**-2, np.linalg.eigvalsh(_covariance(X)), rtol=1e-3)
+
+
 def _signals(rng: Generator) -> list[tuple[Array]]:
     few = rng.permutation(np.array([1, 2, 2, 4, 9]) + rng.uniform(0, 1, 5).round(1))
     return [(few,), (3 * rng.exponential(size=40) + 2,), (rng.uniform(-9, 1, 25),)]
@@ -232,6 +238,13 @@ TASKS = (
                 "a variance of 1.",
                 when=lambda Z, X: _has_variances(Z, X, -1),
             ),
+            Mistake(
+                "wrong-directions",
+                "You scaled by the right amounts, but along the wrong directions. Project on "
+                "the eigenvectors first (`eigh` gives them as columns), and divide each score "
+                "by the root of its own eigenvalue.",
+                when=_stretches_as_whitening,
+            ),
         ],
     ),
     Task(
@@ -312,6 +325,17 @@ TASKS = (
                 like=lambda Z, W: _pull(Z, W) - _slopes(Z, W).mean() * W,
             ),
             Mistake(
+                "one-mean",
+                "The first average became a single number. It is a vector, with one entry for "
+                "each column of `Z`: which `axis`?",
+                like=lambda Z, W: _pull(Z, W).mean(axis=1, keepdims=True) - _slopes(Z, W) * W,
+            ),
+            Mistake(
+                "missing-square",
+                "Your g′ is 1 − tanh. The slope of tanh has a square in it.",
+                like=lambda Z, W: _pull(Z, W) - (1 - np.tanh(W @ Z.T)).mean(axis=1)[:, None] * W,
+            ),
+            Mistake(
                 "missing-transpose",
                 "The outputs came from the columns of `W`. The directions are its rows.",
                 like=lambda Z, W: _pull(Z, W.T) - _slopes(Z, W.T) * W,
@@ -343,6 +367,12 @@ TASKS = (
                 "extra-transpose",
                 "`np.linalg.svd` returns Vᵀ, already transposed, and you transposed it again.",
                 like=lambda W: np.linalg.svd(W).U @ np.linalg.svd(W).Vh.T,
+            ),
+            Mistake(
+                "entry-by-entry",
+                "You multiplied the two factors entry by entry, with `*`. A matrix product "
+                "needs `@`.",
+                like=lambda W: np.linalg.svd(W).U * np.linalg.svd(W).Vh,
             ),
             Mistake(
                 "keeps-stretch",
@@ -381,7 +411,8 @@ TASKS = (
             Mistake(
                 "only-whitened",
                 "Those are the principal components or the white data, which are still "
-                "mixtures. Is the rotation updated, and then applied?",
+                "mixtures. Is the rotation updated, and then applied? Is it decorrelated "
+                "after every step? If not, it shrinks to nothing.",
                 when=_only_whitened,
             ),
             Mistake(
@@ -419,8 +450,20 @@ TASKS = (
                 "own mean square.",
                 when=lambda out, X, s: any(
                     np.allclose(out, X - np.outer(s, s @ X) / size)
-                    for size in (1, len(s), np.linalg.norm(s))
+                    for size in (1, len(s), np.linalg.norm(s), len(s) * s.std())
                 ),
+            ),
+            Mistake(
+                "sum-for-mean",
+                "Each weight is a sum divided by a mean, so it is n times too large. Use two "
+                "means, or two sums.",
+                like=lambda X, s: X - np.outer(s, s @ X) / s.var(),
+            ),
+            Mistake(
+                "divides-by-n-1",
+                "The top of each weight divides by n − 1 and the bottom by n. `np.cov` needs "
+                "`bias=True` to agree with `np.var`.",
+                like=lambda X, s: X - np.outer(s, s @ X) / (len(s) - 1) / s.var(),
             ),
             Mistake(
                 "one-weight",
@@ -470,6 +513,12 @@ TASKS = (
                     np.allclose(new, W + rate * move)
                     for move in (_bracket(Z, W), _bracket(Z, W) * W, W @ _bracket(Z, W))
                 ),
+            ),
+            Mistake(
+                "one-for-identity",
+                "You subtracted from the number 1, which NumPy puts in every entry. I is the "
+                "identity matrix, with zeros off its diagonal.",
+                like=lambda Z, W, rate: W + rate * (1 - _pull(Z, W) @ W.T) @ W,
             ),
             Mistake(
                 "wrong-sign",

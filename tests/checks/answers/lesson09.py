@@ -22,6 +22,7 @@ wrong("vq_encode", "wrong-axis")(lambda X, C: cdist(C, X).argmin(1))
 wrong("vq_encode", "value-for-index")(lambda X, C: cdist(X, C, "sqeuclidean").min(1))
 wrong("vq_encode", "returns-prototypes")(lambda X, C: C[vq(X, C)[0]])
 wrong("vq_encode", "not-euclidean")(lambda X, C: [abs(x - C).sum(1).argmin() for x in X])
+wrong("vq_encode", "sum-before-square")(lambda X, C: [np.argmin((x - C).sum(1) ** 2) for x in X])
 wrong("vq_encode", "dot-product")(lambda X, C: [np.argmax(C @ x) for x in X])
 wrong("vq_encode", "off-by-one")(lambda X, C: vq(X, C)[0] + 1)
 wrong("vq_encode", "shape-clash")(lambda X, C: np.linalg.norm(X - C, axis=1).argmin())
@@ -42,6 +43,13 @@ def means_by_one_hot(X, codes, C):
 def means_by_running_average(X, codes, C):
     for i, (x, a) in enumerate(zip(X, codes, strict=True)):
         C[a] += (x - C[a]) / np.sum(codes[: i + 1] == a)
+    return C
+
+
+@wrong("vq_update", "position-for-index")
+def means_by_enumerate(X, codes, C):
+    for row, a in enumerate(sorted(set(codes))):
+        C[row] = X[codes == a].mean(0)
     return C
 
 
@@ -106,6 +114,16 @@ def step_by_loops(X, W, H):
     return W, H
 
 
+@wrong("nmf_step", "stale-value")
+def one_model(X, W, H):
+    model = W @ H
+    H = H * (W.T @ X) / (W.T @ model + 1e-9)
+    return W * (X @ H.T) / (model @ H.T + 1e-9), H
+
+
+wrong("nmf_step", "not-finite")(
+    in_turn(lambda *a: new_H(*a, eps=0) + 1e-9, lambda *a: new_W(*a, eps=0) + 1e-9)
+)
 wrong("nmf_step", "other-loss")(in_turn(kl_H, kl_W))
 wrong("nmf_step", "ratio-only")(
     in_turn(
@@ -137,6 +155,12 @@ def weights_by_whole_steps(X, H, steps):
     return W
 
 
+@wrong("nmf_weights", "stale-value")
+def supply_outside_the_loop(X, H, steps):
+    supply = np.ones((len(X), len(H))) @ H @ H.T + 1e-9
+    return repeat(X, H, steps, update=lambda X, W, H: W * (X @ H.T) / supply)
+
+
 right("nmf_weights")(repeat)
 right("nmf_weights")(lambda X, H, steps: [repeat(x[None], H, steps)[0] for x in X])
 right("nmf_weights")(
@@ -145,6 +169,7 @@ right("nmf_weights")(
 wrong("nmf_weights", "one-step")(lambda X, H, steps: X @ H.T / (H @ H.T).sum(0))
 wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, len(range(1, steps))))
 wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, steps + 1))
+wrong("nmf_weights", "not-finite")(lambda *a: repeat(*a, update=lambda *b: new_W(*b, eps=0)))
 wrong("nmf_weights", "zero-start")(lambda X, H, steps: repeat(X, H, steps, start=0.0))
 wrong("nmf_weights", "negative-weights")(lambda X, H, steps: np.linalg.lstsq(H.T, X.T)[0].T)
 wrong("nmf_weights", "unrecognised")(lambda X, H, steps: X @ H.T)
@@ -186,6 +211,12 @@ def one_quotient(X, W, H):
     H *= W.T @ Q / W.sum(0, keepdims=True).T
     W *= Q @ H.T / H.sum(1)
     return W, H
+
+
+@wrong("divergence_step", "stale-value")
+def sums_taken_first(X, W, H):
+    sums, H = H.sum(1), kl_H(X, W, H)
+    return W * ((X / (W @ H + 1e-9)) @ H.T) / sums, H
 
 
 def divided_by(total):

@@ -25,6 +25,18 @@ def noise_like(X):
     return white(np.random.default_rng(0).laplace(size=X.shape))
 
 
+@wrong("whiten", "wrong-directions")
+def eigenvectors_as_rows(X):
+    values, vectors = np.linalg.eigh(cov(X))
+    return (X - X.mean(0)) @ vectors.T / np.sqrt(values)
+
+
+@wrong("whiten", "wrong-directions")
+def only_the_values_reversed(X):
+    values, vectors = np.linalg.eigh(cov(X))
+    return (X - X.mean(0)) @ vectors / np.sqrt(values[::-1])
+
+
 right("whiten")(white)
 right("whiten")(lambda X: white(X, eps=1e-8))
 right("whiten")(lambda X: (X - X.mean(0)) @ np.linalg.inv(linalg.sqrtm(cov(X))))
@@ -79,7 +91,9 @@ wrong("fastica_step", "one-mean")(lambda Z, W: step_at_once(Z, W, average=np.mea
 wrong("fastica_step", "missing-transpose")(lambda Z, W: step_at_once(Z, W, outputs=np.dot))
 wrong("fastica_step", "rescaled")(lambda Z, W: unit_rows(step(Z, W)))
 wrong("fastica_step", "transposed")(lambda Z, W: step(Z, W).T)
-wrong("fastica_step", "unrecognised")(lambda Z, W: step(Z, W, slope=lambda y: 1 - np.tanh(y)))
+wrong("fastica_step", "one-mean")(lambda Z, W: step(Z, W, average=lambda a, axis: a.mean()))
+wrong("fastica_step", "unrecognised")(lambda Z, W: step(Z, W, slope=np.tanh))
+wrong("fastica_step", "missing-square")(lambda Z, W: step(Z, W, slope=lambda y: 1 - np.tanh(y)))
 
 
 @right("decorrelate")
@@ -93,6 +107,7 @@ right("decorrelate")(polar)
 right("decorrelate")(lambda W: np.linalg.solve(linalg.sqrtm(W @ W.T), W))
 wrong("decorrelate", "only-normalised")(unit_rows)
 wrong("decorrelate", "extra-transpose")(lambda W: np.linalg.svd(W)[0] @ np.linalg.svd(W)[2].T)
+wrong("decorrelate", "entry-by-entry")(lambda W: np.multiply(*np.linalg.svd(W)[::2]))
 wrong("decorrelate", "keeps-stretch")(lambda W: polar(W) @ linalg.polar(W)[1])
 wrong("decorrelate", "not-nearest")(lambda W: np.linalg.qr(W.T).Q.T)
 wrong("decorrelate", "not-nearest")(lambda W: np.eye(len(W)))
@@ -139,6 +154,9 @@ right(remove)(lambda X, s: np.transpose([x - np.mean(x * s) / np.var(s) * s for 
 right(remove)(lambda X, s: X - s[:, None] @ np.linalg.lstsq(s[:, None], X)[0])
 right(remove)(lambda X, s: (np.eye(len(s)) - np.outer(s, s) / (s @ s + 1e-9)) @ X)
 wrong(remove, "not-unit-length")(lambda X, s: X - s[:, None] * np.mean(X * s[:, None], axis=0))
+wrong(remove, "not-unit-length")(lambda X, s: X - np.outer(s, (X.T * s).mean(1) / s.std()))
+wrong(remove, "sum-for-mean")(lambda X, s: X - np.outer(s, X.T @ s / np.mean(s**2)))
+wrong(remove, "divides-by-n-1")(lambda X, s: X - np.outer(s, np.cov(s, X.T)[0, 1:] / np.var(s)))
 wrong(remove, "one-weight")(lambda X, s: (X.T - s).T)
 wrong(remove, "returns-removed")(lambda X, s: s[:, None] * (X.T @ s) / sum(s**2))
 wrong(remove, "mean-not-restored")(lambda X, s: X - X.mean(0) - np.outer(s, X.T @ s / (s @ s)))
@@ -163,6 +181,9 @@ wrong(infomax, "sum-for-mean")(lambda Z, W, rate: W + rate * bracket(Z @ W.T, np
 wrong(infomax, "wrong-order")(lambda Z, W, rate: W + rate * bracket(Z @ W.T).T @ W)
 wrong(infomax, "missing-transpose")(lambda Z, W, rate: W + rate * bracket(Z @ W) @ W)
 wrong(infomax, "missing-factor")(lambda Z, W, rate: W + rate * bracket(Z @ W.T) * W)
+wrong(infomax, "one-for-identity")(
+    lambda Z, W, rate: W + rate * (1 - np.tanh(W @ Z.T) @ Z @ W.T / len(Z)) @ W
+)
 wrong(infomax, "wrong-sign")(lambda Z, W, rate: W - rate * bracket(Z @ W.T) @ W)
 wrong(infomax, "returns-change")(lambda Z, W, rate: rate * bracket(Z @ W.T) @ W)
 
