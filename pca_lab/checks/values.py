@@ -34,7 +34,8 @@ def as_output(value: Any, expected: Any) -> Output:
     if not isinstance(expected, tuple):
         return _as_floats(value, np.ndim(expected) == 0)
     count = len(expected)
-    if not (isinstance(value, tuple | list) or np.ndim(value) == 1) or len(value) != count:
+    several = isinstance(value, tuple | list) or np.ndim(value) == np.ndim(expected[0]) + 1
+    if not several or len(value) != count:
         raise Malformed(
             "wrong-count", f"It should give {count} values, with commas between, and nothing else."
         )

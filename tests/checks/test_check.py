@@ -126,3 +126,9 @@ def test_importing_or_loading_data_is_no_shortcut():
         return X - X.mean(axis=0)
 
     assert verdict(find_task("center"), center, 0) is None
+
+
+def test_outputs_of_one_shape_may_be_stacked():
+    task = dataclasses.replace(find_task("center"), solve=lambda X: (X, 2 * X), mistakes=[])
+    assert verdict(task, lambda X: np.array([X, 2 * X]), 0) is None
+    assert verdict(task, lambda X: X, 0).mistake == "wrong-count"
