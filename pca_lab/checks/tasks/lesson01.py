@@ -246,6 +246,12 @@ TASKS = (
                 like=lambda X, q: np.ptp(_distances(X, q)) / _distances(X, q).max(),
             ),
             Mistake(
+                "skips-nearest",
+                "You passed over the smallest distance, as the lecture did for a face's "
+                "distance from itself. Here `q` is not a row, so every distance counts.",
+                like=lambda X, q: _contrast(np.sort(_distances(X, q))[1:]),
+            ),
+            Mistake(
                 "missing-brackets",
                 "Division comes before subtraction, so that is the farthest distance minus 1. "
                 "Put brackets around the gap.",
@@ -298,6 +304,12 @@ TASKS = (
                 like=lambda D: np.sort(D)[:, 1],
             ),
             Mistake(
+                "zero-times-infinity",
+                "0 times infinity is NaN, so multiplying `np.eye` by `np.inf` spoils every "
+                "entry off the diagonal. Assign to the diagonal instead.",
+                like=lambda D: np.argmin(D + np.inf * np.eye(len(D)), axis=1),
+            ),
+            Mistake(
                 "farthest",
                 "Those are the farthest samples. Look for the smallest distance.",
                 like=lambda D: D.argmax(axis=1),
@@ -347,6 +359,14 @@ TASKS = (
                 "square blocks. Split the height and the width separately, or use loops.",
                 like=lambda image, size: image.reshape(len(image) // size, -1, size**2).mean(
                     axis=2
+                ),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You averaged pixels that lie far apart. When `reshape` splits a length in "
+                "two, the count of blocks comes first and `size` second.",
+                like=lambda image, size: image.reshape(size, len(image) // size, size, -1).mean(
+                    axis=(0, 2)
                 ),
             ),
             Mistake(

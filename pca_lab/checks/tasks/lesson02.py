@@ -96,6 +96,8 @@ def _group_sizes(weights: Array) -> list[int]:
 
 
 def _slanted_axes(rng: Generator) -> list[tuple[Array]]:
+    # Every row stands well clear of the others' span, so an answer that drops dependent rows
+    # drops none of these.
     def slanted(p: int, d: int) -> Array:
         mixing = np.diag(rng.uniform(2, 4, p)) + np.tril(rng.uniform(1, 2, (p, p)), -1)
         return mixing @ rotation(rng, d)[:p]
@@ -105,6 +107,13 @@ def _slanted_axes(rng: Generator) -> list[tuple[Array]]:
 
 def _unit_rows(A: Array) -> Array:
     return A / np.linalg.norm(A, axis=1, keepdims=True)
+
+
+def _scaled_first(A: Array) -> Array:
+    E = _unit_rows(A)
+    for k in range(len(E)):
+        E[k + 1 :] -= np.outer(E[k + 1 :] @ E[k], E[k])
+    return E
 
 
 def _is_identity(M: Array) -> bool:
@@ -206,6 +215,12 @@ TASKS = (
                 like=lambda X, a: X - _feet(X, a),
             ),
             Mistake(
+                "missing-outer-product",
+                "`*` tried to pair the n numbers with the d entries of `a`, one to one. Each "
+                "number must multiply the whole of `a`, as with `np.outer` in the lecture.",
+                like=lambda X, a: X @ a * a / (a @ a),
+            ),
+            Mistake(
                 "elementwise-product",
                 "`*` multiplies entry by entry and adds nothing up. A dot product is written "
                 "with `@`.",
@@ -233,6 +248,12 @@ TASKS = (
                 "missing-square",
                 "You added the distances. Square each one before adding.",
                 like=lambda X, a: np.linalg.norm(X - _feet(X, a), axis=1).sum(),
+            ),
+            Mistake(
+                "sum-before-square",
+                "The differences were added before they were squared, so positive and "
+                "negative ones cancel. Square each one first.",
+                like=lambda X, a: np.sum(X - _feet(X, a)) ** 2,
             ),
             Mistake(
                 "kept-for-lost",
@@ -378,6 +399,12 @@ TASKS = (
                 like=lambda A: np.linalg.qr(A).Q,
             ),
             Mistake(
+                "normalised-too-early",
+                "Each row was scaled before the subtracting, which then shortens it. Scale it "
+                "afterwards, so that the next row meets a unit axis.",
+                like=_scaled_first,
+            ),
+            Mistake(
                 "not-unit-length",
                 "The rows are orthogonal, but their lengths are not 1. Scale each one after "
                 "the subtracting.",
@@ -432,6 +459,12 @@ TASKS = (
                 "The scores are right, but the second value is what the axes miss. Return "
                 "what they keep.",
                 like=lambda X, A: (X @ A.T, X - X @ A.T @ A),
+            ),
+            Mistake(
+                "needless-centring",
+                "The mean was subtracted first. In this exercise every plane passes through "
+                "the origin, so project the points as they are.",
+                when=lambda out, X, A: np.allclose(out[0], (X - X.mean(axis=0)) @ A.T),
             ),
             Mistake(
                 "not-rebuilt",

@@ -44,10 +44,16 @@ def _takes_rows(axes: Array, X: Array) -> bool:
     return all(np.isclose(np.abs(axis)[:, None], first).sum() == 1 for axis in axes)
 
 
+def _least_first(axes: Array, X: Array) -> bool:
+    """Whether these are the last axes, judged by their variances, since null axes are arbitrary."""
+    least = np.linalg.eigvalsh(_covariance(X))[: len(axes)]
+    return np.allclose(np.var(X @ axes.T, axis=0), least)
+
+
 def _covariances(rng: Generator) -> list[tuple[Array]]:
     # The leading eigenvector of the last is perpendicular to (1, 1, 1) and to the first axis.
-    a, b = rng.uniform(2, 3), rng.uniform(1, 1.5)
-    awkward = np.array([[b, 0, 0], [0, a, -b], [0, -b, a]])
+    # Products with 2 and -1 are exact, so rounding can't rescue those starts on any machine.
+    awkward = np.array([[rng.uniform(1.5, 2), 0, 0], [0, 2, -1], [0, -1, 2]])
     large, small = 1e4 * _covariance(cloud(rng, 30, 5)), 1e-4 * _covariance(cloud(rng, 30, 4))
     return [(_covariance(cloud(rng, 9, 2)),), (large,), (small,), (awkward,)]
 
@@ -55,6 +61,14 @@ def _covariances(rng: Generator) -> list[tuple[Array]]:
 def _leading_pair(C: Array) -> tuple[float, Array]:
     axes, values = _pairs(C)
     return values[0], axes[0]
+
+
+def _rescaled_last(C: Array, steps: int) -> tuple[float, Array]:
+    v = np.random.default_rng(0).standard_normal(len(C))
+    for _ in range(steps):
+        v = C @ v
+    v /= np.linalg.norm(v)
+    return float(v @ C @ v), v
 
 
 def _is_eigenvector(C: Array, v: Array) -> bool:
@@ -82,6 +96,10 @@ NO_CENTRING = (
 ASCENDING = (
     "The smallest come first. `np.linalg.eigh` sorts upwards, so reverse its order before you "
     "keep any."
+)
+OVERFLOW = (
+    "The vector grew too large, or too small, for the computer to hold. Rescale it inside "
+    "the loop, after every multiplication."
 )
 
 TASKS = (
@@ -184,6 +202,12 @@ TASKS = (
                 "`a` appears twice in the formula, so its length has to be divided out twice.",
                 like=lambda X, a: np.var(X @ a) / np.linalg.norm(a),
             ),
+            Mistake(
+                "copies-for-scores",
+                "Dividing the dot products by `a @ a` counts copies of `a`. A coordinate "
+                "counts units of length, so divide them by the length of `a`.",
+                like=lambda X, a: np.var(X @ a / (a @ a)),
+            ),
             Mistake("no-centring", NO_CENTRING, like=lambda X, a: np.mean((X @ a) ** 2) / (a @ a)),
         ],
     ),
@@ -200,11 +224,6 @@ TASKS = (
         mistakes=[
             Mistake("no-centring", NO_CENTRING, like=lambda X, p: _pairs(X.T @ X / len(X), p)),
             Mistake(
-                "ascending",
-                ASCENDING,
-                like=lambda X, p: tuple(a[::-1][:p] for a in _pairs(_covariance(X))),
-            ),
-            Mistake(
                 "rows-for-columns",
                 "The eigenvectors are the columns of what `eigh` returns, and you took its "
                 "rows. Transpose it first.",
@@ -213,10 +232,16 @@ TASKS = (
             Mistake(
                 "unpaired",
                 "The variances are in order, but the axes were not reordered with them.",
-                like=lambda X, p: (
-                    _pairs(_covariance(X))[0][::-1][:p],
-                    _pairs(_covariance(X), p)[1],
+                when=lambda out, X, p: (
+                    _least_first(out[0], X) and np.allclose(out[1], _pairs(_covariance(X), p)[1])
                 ),
+            ),
+            Mistake("ascending", ASCENDING, when=lambda out, X, p: _least_first(out[0], X)),
+            Mistake(
+                "wrong-axis",
+                "You reversed the entries of each eigenvector, and left the eigenvectors in "
+                "their old order. `[::-1]` reverses rows, and `eigh` gives columns.",
+                when=lambda out, X, p: _least_first(out[0][:, ::-1], X),
             ),
             Mistake(
                 "ignores-p",
@@ -300,6 +325,8 @@ TASKS = (
         invariant=lambda out, C: (out[0] / np.trace(C), unsigned(out[1])),
         tolerance=1e-3,
         mistakes=[
+            Mistake("overflow", OVERFLOW, like=lambda C: _rescaled_last(C, 200)),
+            Mistake("overflow", OVERFLOW, like=lambda C: _rescaled_last(C, 100)),
             Mistake(
                 "not-unit-length",
                 "The vector's length is not 1. Divide by its Euclidean norm.",

@@ -17,6 +17,7 @@ KEPT_FOR_LOST = (
     "That uses the eigenvalues that are kept. The error comes from those that are dropped."
 )
 MEAN_NOT_RESTORED = "The result is still centred on 0. Add the mean back at the end."
+ONE_MEAN = "You used one mean for the whole table. Each column needs its own: which `axis`?"
 
 
 def _spectrum(rng: Generator, d: int) -> Array:
@@ -181,6 +182,12 @@ TASKS = (
                 like=lambda v: _errors(v) / v.sum(),
             ),
             Mistake(
+                "per-feature",
+                "You divided by d, as for the RMS error. J is the error of a whole sample, "
+                "and the eigenvalues are means over the samples already.",
+                like=lambda v: _errors(v) / len(v),
+            ),
+            Mistake(
                 "not-summed",
                 "Each entry is only the next eigenvalue. All the later ones are dropped too.",
                 like=lambda v: np.append(v, 0),
@@ -215,6 +222,12 @@ TASKS = (
                 when=lambda p, v, f: (
                     p == np.sum(v.cumsum() < f) + 1 or (v.sum() < f and p in (1, len(v)))
                 ),
+            ),
+            Mistake(
+                "nearest-for-enough",
+                "That is the running share closest to the fraction, which may fall short of "
+                "it. Take the first that reaches it.",
+                like=lambda v, f: np.abs(v.cumsum() / v.sum() - f).argmin() + 1,
             ),
             Mistake(
                 "extra-square",
@@ -262,6 +275,18 @@ TASKS = (
                 "The data were never centred, so even the axes are wrong. Subtract the mean "
                 "first, and add it back last.",
                 like=lambda X, p: X @ _axes(X)[:p].T @ _axes(X)[:p],
+            ),
+            Mistake(
+                "one-mean",
+                ONE_MEAN,
+                like=lambda X, p: (
+                    (X - X.mean()) @ _principal(X)[:p].T @ _principal(X)[:p] + X.mean()
+                ),
+            ),
+            Mistake(
+                "one-mean",
+                ONE_MEAN,
+                like=lambda X, p: _through(X, _principal(X)[:p]) - X.mean(axis=0) + X.mean(),
             ),
             Mistake(
                 "scores-for-points",
@@ -321,6 +346,12 @@ TASKS = (
                 like=lambda n, d, p: 1 / (p / d + (p + 1) / n),
             ),
             Mistake(
+                "missing-brackets",
+                "`/ n * d` divides by n and then multiplies by d. Put brackets around the "
+                "size of the data.",
+                like=lambda n, d, p: 1 - (n * p + p * d + d) / n * d,
+            ),
+            Mistake(
                 "clipped",
                 "A gain can be negative, when the basis costs more than it saves. Report it "
                 "as it is.",
@@ -353,6 +384,12 @@ TASKS = (
                 "It goes wrong only when some n gives a gain of exactly zero, which is not "
                 "enough. Rounding up leaves a whole number where it is.",
                 like=lambda d, p: math.ceil((p + 1) * d / (d - p)),
+            ),
+            Mistake(
+                "off-by-one",
+                "Rounding up and then adding 1 goes one too far, unless the crossing is a "
+                "whole number. You want the first whole number beyond it.",
+                like=lambda d, p: math.ceil((p + 1) * d / (d - p)) + 1,
             ),
             Mistake(
                 "free-mean",

@@ -110,6 +110,7 @@ wrong(contrast, "missing-brackets")(from_extremes(lambda near, far: far - near /
 wrong(contrast, "wrong-sign")(from_extremes(lambda near, far: (near - far) / near))
 wrong(contrast, "missing-root")(from_extremes(lambda near, far: far / near - 1, "sqeuclidean"))
 wrong(contrast, "ignores-argument")(lambda X, q: gap(np.sqrt((X**2).sum(1))))
+wrong(contrast, "skips-nearest")(lambda X, q: gap(sorted(cdist([q], X)[0])[1:]))
 wrong(contrast, "wrong-axis")(lambda X, q: gap(np.sqrt(sum((X - q) ** 2))))
 
 
@@ -126,6 +127,7 @@ wrong(other, "own-neighbour")(lambda D: np.argmin(D, axis=1))
 wrong(other, "values-for-indices")(lambda D: [min(row[row > 0]) for row in D])
 wrong(other, "own-neighbour")(lambda D: np.argmin(D + 999 * np.eye(len(D)), axis=1))
 equivalent(other, "return np.argsort(D)[:, 1]", "the last axis is the default")
+wrong(other, "zero-times-infinity")(lambda D: (np.identity(len(D)) * np.inf + D).argmin(1))
 wrong(other, "farthest")(lambda D: np.argsort(D, axis=1)[:, -1])
 wrong(other, "shifted-indices")(lambda D: [np.argmin(row[row > 0]) for row in D])
 wrong(other, "rows-for-columns")(lambda D: np.argsort(D, axis=1)[1, :])
@@ -162,3 +164,8 @@ wrong(blocks, "wrong-denominator")(lambda image, size: by_loops(image / size, si
 wrong(blocks, "one-pixel")(lambda image, size: by_loops(image, size, lambda block: block[0, 0]))
 wrong(blocks, "overlapping-blocks")(lambda image, size: by_loops(image, size, step=1))
 wrong(blocks, "transposed")(lambda image, size: by_loops(image.T, size))
+wrong(blocks, "wrong-axis")(
+    lambda image, size: np.mean(
+        [np.hsplit(strip, size) for strip in np.vsplit(image, size)], (0, 1)
+    )
+)

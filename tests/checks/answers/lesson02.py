@@ -1,7 +1,7 @@
 """Model-written right and wrong answers for 02_projections."""
 
 import numpy as np
-from scipy.linalg import null_space, orth
+from scipy.linalg import null_space, orth, qr
 
 from tests.checks.samples import equivalent, right, wrong
 
@@ -35,7 +35,7 @@ wrong(line, "normalised-once")(lambda X, a: (X @ unit(a))[:, None] * a)
 wrong(line, "scores-for-points")(lambda X, a: X @ unit(a))
 wrong(line, "residual")(lambda X, a: X - feet(X, a))
 wrong(line, "elementwise-product")(lambda X, a: X * unit(a) * unit(a))
-wrong(line, "shape-clash")(lambda X, a: (X @ unit(a)) * unit(a))
+wrong(line, "missing-outer-product")(lambda X, a: (X @ unit(a)) * unit(a))
 wrong(line, "transposed")(lambda X, a: np.outer(unit(a), X @ unit(a)))
 
 
@@ -51,6 +51,7 @@ wrong(error, "not-unit-length")(lambda X, a: sum(np.sum((x - (x @ a) * a) ** 2) 
 wrong(error, "not-unit-length")(lambda X, a: sum(x @ x - (x @ a) ** 2 for x in X))
 wrong(error, "missing-square")(lambda X, a: sum(map(np.linalg.norm, X - feet(X, a))))
 wrong(error, "missing-square")(lambda X, a: np.linalg.norm(X - feet(X, a)))
+wrong(error, "sum-before-square")(lambda X, a: (feet(X, a) - X).sum() ** 2)
 wrong(error, "kept-for-lost")(lambda X, a: np.sum((X @ unit(a)) ** 2))
 wrong(error, "mean-for-sum")(lambda X, a: np.mean((X - feet(X, a)) ** 2))
 wrong(error, "mean-for-sum")(lambda X, a: least_squares_error(X, a) / len(X))
@@ -108,7 +109,34 @@ def in_place_with_an_epsilon(A):
     return A
 
 
+@right("orthonormalize")
+def drops_short_remainders(A):
+    done = []
+    for a in A:
+        rest = a - sum((a @ e) * e for e in done)
+        if np.linalg.norm(rest) > 1e-2 * np.linalg.norm(a):
+            done.append(unit(rest))
+    return np.array(done)
+
+
+@right("orthonormalize")
+def drops_small_pivots(A):
+    Q, R, _ = qr(A.T, mode="economic", pivoting=True)
+    return Q.T[np.abs(np.diag(R)) > 1e-3]
+
+
+@wrong("orthonormalize", "normalised-too-early")
+def scales_and_then_subtracts(A):
+    done = []
+    for a in map(unit, A):
+        for e in done:
+            a = a - (a @ e) * e
+        done.append(a)
+    return done
+
+
 straight = "orthonormalize"
+right(straight)(lambda A: np.linalg.svd(A).Vh[: np.linalg.matrix_rank(A)])
 right(straight)(gram_schmidt)
 right(straight)(lambda A: gram_schmidt(-A[::-1]))
 right(straight)(lambda A: orth(A.T).T)
@@ -140,3 +168,4 @@ wrong(axes, "not-rebuilt")(lambda X, A: (np.inner(X, A), X))
 wrong(axes, "swapped-outputs")(lambda X, A: by_columns(X, A)[::-1])
 wrong(axes, "wrong-count")(lambda X, A: X @ A.T)
 wrong(axes, "transposed")(lambda X, A: (A @ X.T, X @ A.T @ A))
+wrong(axes, "needless-centring")(lambda X, A: by_columns(X - X.mean(0), A))

@@ -65,6 +65,7 @@ right("variance_along")(lambda X, a: np.var(X @ (a / (np.linalg.norm(a) + 1e-8))
 right("variance_along")(lambda X, a: a[None] @ cov(X) @ a[:, None] / sum(a**2))
 wrong("variance_along", "not-unit-length")(lambda X, a: a @ cov(X) @ a)
 wrong("variance_along", "normalised-once")(lambda X, a: a @ cov(X) @ a / np.sqrt(a @ a))
+wrong("variance_along", "copies-for-scores")(lambda X, a: a @ cov(X) @ a / (a @ a) ** 2)
 wrong("variance_along", "no-centring")(lambda X, a: a @ X.T @ X @ a / len(X) / (a @ a))
 wrong("variance_along", "missing-square")(lambda X, a: np.std(X @ a / np.linalg.norm(a)))
 wrong("variance_along", "divides-by-n-1")(lambda X, a: np.var(X @ a, ddof=1) / (a @ a))
@@ -106,6 +107,24 @@ def axes_from_rows(X, p):
 def only_values_sorted(X, p):
     values, vectors = np.linalg.eigh(cov(X))
     return vectors[:, :p].T, np.sort(values)[::-1][:p]
+
+
+@wrong("principal_axes", "unpaired")
+def only_values_reversed_with_other_rounding(X, p):
+    values, vectors = np.linalg.eigh(X.T @ X / len(X) - np.outer(X.mean(0), X.mean(0)))
+    return vectors.T[:p], values[::-1][:p]
+
+
+@wrong("principal_axes", "ascending")
+def unsorted_and_over_n_minus_1(X, p):
+    values, vectors = np.linalg.eigh(np.cov(X.T))
+    return vectors.T[:p], values[:p]
+
+
+@wrong("principal_axes", "wrong-axis")
+def reversed_before_transposing(X, p):
+    values, vectors = np.linalg.eigh(cov(X))
+    return vectors[::-1].T[:p], values[::-1][:p]
 
 
 right("principal_axes")(axes_by_eig)
@@ -166,11 +185,21 @@ def until_still(C):
     return np.linalg.norm(C @ v), -v
 
 
+@wrong("power_iteration", "overflow")
+def rescales_after_the_loop(C):
+    v = np.random.default_rng(0).standard_normal(len(C))
+    for _ in range(200):
+        v = np.dot(C, v)
+    e = v / np.sqrt(v @ v)
+    return e @ C @ e, e
+
+
 right("power_iteration")(lambda C: iterate(C, 100))
 right("power_iteration")(lambda C: iterate(C, size=lambda v: np.linalg.norm(v) + 1e-8))
 wrong("power_iteration", "not-converged")(lambda C: iterate(C, 2))
 wrong("power_iteration", "not-unit-length")(lambda C: iterate(C, size=lambda v: np.abs(v).max()))
 wrong("power_iteration", "unlucky-start")(lambda C: iterate(C, v=np.eye(len(C))[0]))
+wrong("power_iteration", "unlucky-start")(lambda C: iterate(C, v=np.ones(len(C))))
 wrong("power_iteration", "wrong-eigenvalue")(lambda C: (1.0, iterate(C)[1]))
 wrong("power_iteration", "not-finite")(lambda C: iterate(C, size=lambda v: 1))
 wrong("power_iteration", "swapped-outputs")(lambda C: iterate(C)[::-1])

@@ -24,6 +24,7 @@ wrong(curve, "kept-for-lost")(lambda v: [sum(v[:p]) for p in range(len(v) + 1)])
 wrong(curve, "missing-end")(lambda v: v.sum() - np.cumsum(v))
 wrong(curve, "missing-end")(lambda v: [sum(v[p:]) for p in range(len(v))])
 wrong(curve, "shares-for-amounts")(lambda v: 1 - np.cumsum([0, *v]) / sum(v))
+wrong(curve, "per-feature")(lambda v: [sum(v[p:]) / len(v) for p in range(len(v) + 1)])
 wrong(curve, "not-summed")(lambda v: [*v, 0])
 wrong(curve, "reversed")(lambda v: np.cumsum([0, *v[::-1]]))
 
@@ -49,7 +50,7 @@ wrong(count, "strict-boundary")(lambda v, f: np.searchsorted(shares(v), f, side=
 wrong(count, "not-shares")(lambda v, f: np.argmax(np.cumsum(v) >= f) + 1)
 wrong(count, "extra-square")(lambda v, f: add_until_enough(v * v, f))
 wrong(count, "share-of-count")(lambda v, f: math.ceil(f * len(v)))
-wrong(count, "unrecognised")(lambda v, f: np.argmin(abs(shares(v) - f)) + 1)
+wrong(count, "nearest-for-enough")(lambda v, f: np.argmin(abs(shares(v) - f)) + 1)
 
 
 def eigenvectors(X):
@@ -98,6 +99,8 @@ wrong(rebuild, "mean-not-restored")(lambda X, p: truncated(X - X.mean(0), p))
 wrong(rebuild, "no-centring")(lambda X, p: X @ projector(X, p) + X.mean(0))
 wrong(rebuild, "no-centring")(lambda X, p: X @ projector(X, p))
 wrong(rebuild, "no-centring")(truncated)
+wrong(rebuild, "one-mean")(lambda X, p: (X - np.mean(X)) @ projector(X, p) + np.mean(X))
+wrong(rebuild, "one-mean")(lambda X, p: truncated(X - X.mean(0), p) + np.mean(X))
 wrong(rebuild, "scores-for-points")(lambda X, p: (X - X.mean(0)) @ eigenvectors(X)[:, -p:])
 wrong(rebuild, "ignores-p")(lambda X, p: truncated(X - X.mean(0), None) + X.mean(0))
 
@@ -112,6 +115,7 @@ wrong(gain, "mean-size")(lambda n, d, p: 1 - (n * p + p * d + n) / (n * d))
 wrong(gain, "mean-size")(lambda n, d, p: 1 - (n * p + p * d + 1) / (n * d))
 wrong(gain, "compression-ratio")(lambda n, d, p: n * d / (n * p + p * d + d))
 wrong(gain, "complement")(lambda n, d, p: (n * p + p * d + d) / (n * d))
+wrong(gain, "missing-brackets")(lambda n, d, p: 1 - (p * (n + d) + d) / n * d)
 wrong(gain, "clipped")(lambda n, d, p: max(0, 1 - (n * p + p * d + d) / (n * d)))
 wrong(gain, "percentage")(lambda n, d, p: 100 - 100 * (n * p + p * d + d) / (n * d))
 
@@ -128,6 +132,7 @@ right(even)(lambda d, p: np.floor((p + 1) * d / (d - p)) + 1)
 right(even)(lambda d, p: math.ceil((p * d + d + 1) / (d - p)))
 wrong(even, "not-rounded")(lambda d, p: (p * d + d) / (d - p))
 wrong(even, "off-by-one")(lambda d, p: int((p * d + d) / (d - p)))
+wrong(even, "off-by-one")(lambda d, p: np.ceil((p * d + d) / (d - p)) + 1)
 wrong(even, "strict-boundary")(lambda d, p: first(lambda n: n * p + p * d + d <= n * d))
 wrong(even, "free-mean")(lambda d, p: first(lambda n: n * p + p * d < n * d))
 
