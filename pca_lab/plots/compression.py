@@ -19,9 +19,12 @@ def four_components(row_axes: Array, patch_axes: Array, patch_scores: Array) -> 
     for j in range(4):
         columns, weights = np.arange(row_axes.shape[1]), {"": row_axes[j]}
         curves(columns, weights, xlabel="column", ylabel="", ax=top[j], yticks=[0])
+        top[j].xaxis.set_label_coords(0.5, -0.08)  # or it reads as the title of the patch below
         top[j].set(title=f"component {j + 1}", ylim=(-reach, reach), xticks=[0, len(columns)])
         gallery(patch_axes[j], (side, side), scale="signed", ax=middle[j])
-        middle[j].set_frame_on(True)
+        # Trim the gallery's margin, which inside a frame would pass for a row of white pixels.
+        foot = middle[j].get_ylim()[0]
+        middle[j].set(frame_on=True, ylim=(foot, foot - side))
         middle[j].spines[:].set_visible(True)
         # A few strong edges would otherwise leave the rest of the map a flat grey.
         limit = np.percentile(np.abs(patch_scores[:, j]), 99)

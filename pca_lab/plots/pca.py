@@ -89,6 +89,7 @@ def robot(joints: Array, letter: Array, *, ax: Any = None) -> Figure:
     handwriting(joints[:, -1], letter, ax=ax, xlabel="across (m)", ylabel="up (m)")
     for pose, color in [(joints[0], GREY), (joints[-1], ORANGE)]:
         ax.plot(*pose.T, "o-", color=color, linewidth=4, markersize=7, alpha=0.7, zorder=1)
+    ax.locator_params(axis="x", nbins=5)
     return figure
 
 
