@@ -91,7 +91,8 @@ def explain_outputs(results: Results, case: Case, output: Output) -> Diagnosis |
         return "wrong-shape", f"It gave {got} where {wanted} is wanted. Check each axis and slice."
     if case.lost_numbers(output):
         return "not-finite", (
-            "The result holds NaN or infinity. Look for a division by zero, or the root of a "
+            "The result holds NaN or infinity. Look for a division by zero, an overflow, or "
+            "the root of a "
             "number that rounding has made slightly negative."
         )
     # Any one number is some multiple of any other, so a lone value tells nothing of factors.

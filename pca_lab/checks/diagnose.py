@@ -85,7 +85,8 @@ def _evidence(task: Task, wrong: Trial) -> str:
         lines += [place] if error.function else []
         lines.append(f"{error.kind}: {textwrap.shorten(error.message, 300)}")
     else:
-        lines.append(_show("your result:", wrong.attempt.value))
+        readable = wrong.attempt.value if isinstance(wrong.output, Malformed) else wrong.output
+        lines.append(_show("your result:", readable))
         if task.draw is not None:
             only = task.invariant is None and task.judge is None
             lines.append(
