@@ -117,8 +117,7 @@ def start_server(folder: Path, stack: contextlib.ExitStack) -> Forker:
         ends = (theirs.fileno(), ours.fileno())
         server = _python(folder, "server", *map(str, ends), pass_fds=ends)
     stack.enter_context(ours)
-    stack.enter_context(server)
-    stack.callback(server.kill)
+    stack.callback(server.communicate, b"stop")
     return Forker(folder, ours)
 
 

@@ -28,11 +28,11 @@ def main(role: str, *sockets: str) -> None:
 
 
 def _serve(requests: socket.socket, forker: Forker) -> None:
-    """Fork a worker for each request, until the grader closes standard input or dies."""
+    """Fork a worker for each request, until the grader writes to standard input or dies."""
     if sys.platform == "linux":
         Shell.ready()
         warm_up()
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        workers: list[int] = []
         while sys.stdin not in select.select([sys.stdin, requests], [], [])[0]:
             request, pipes, _, _ = socket.recv_fds(requests, 65536, 2)
             if not pipes:
@@ -40,14 +40,19 @@ def _serve(requests: socket.socket, forker: Forker) -> None:
                     exec(request, {})
                 continue
             gc.freeze()  # or collecting in a worker would copy every page of the libraries
-            if os.fork() == 0:
+            workers = [pid for pid in workers if os.waitpid(pid, os.WNOHANG)[0] == 0]
+            workers.append(os.fork())
+            if workers[-1] == 0:
                 end_with_parent()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 requests.close()
                 _work(request.decode(), pipes[0], pipes[1], forker)
             for pipe in pipes:
                 os.close(pipe)
+        for pid in workers:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
         shutil.rmtree(forker.folder, ignore_errors=True)
+        os._exit(0)  # unloading the libraries would only take time
 
 
 def _work(role: str, incoming: int, outgoing: int, launcher: Launcher) -> None:
