@@ -118,9 +118,13 @@ def _cells(y: Array, condition: Array) -> Array:
     return y * (condition.max() + 1) + condition
 
 
+def _rarest(y: Array, condition: Array) -> int:
+    return int(np.unique(_cells(y, condition), return_counts=True)[1].min())
+
+
 def _balanced(y: Array, condition: Array) -> Array:
     same = _cells(y, condition)[:, None] == _cells(y, condition)
-    return np.tril(same).sum(axis=1) <= same.sum(axis=1).min()
+    return np.tril(same).sum(axis=1) <= _rarest(y, condition)
 
 
 def _even(keep: Array, groups: Array) -> bool:
@@ -150,13 +154,18 @@ TASKS = (
         claim=(
             "Divide the scatter between the groups by the total scatter about the mean of all six."
         ),
-        solve=lambda: 0.8,
+        solve=lambda: 0.75,
         mistakes=[
-            Mistake("over-within", OVER_WITHIN, like=lambda: 4),
+            Mistake("over-within", OVER_WITHIN, like=lambda: 3),
             Mistake(
                 "unweighted",
                 UNWEIGHTED,
-                when=lambda x: np.isclose(x, [1 / 3, 0.3, 0.9, 1], atol=4e-3).any(),
+                when=lambda x: np.isclose(x, np.array([18, 20, 54, 60]) / 64, atol=5e-3).any(),
+            ),
+            Mistake(
+                "mean-of-means",
+                "Your overall mean is halfway between the groups' means. Average all six scores.",
+                when=lambda x: np.isclose(x, 54 / 70, atol=5e-3),
             ),
         ],
         tolerance=1e-3,
@@ -183,6 +192,15 @@ TASKS = (
                 "don't average to 0.",
                 like=lambda scores, groups: (
                     (_group_means(scores, groups) ** 2).sum(axis=0) / (scores**2).sum(axis=0)
+                ),
+            ),
+            Mistake(
+                "one-mean",
+                "You used one overall mean for the whole table. Each column has its own, so "
+                "average down the rows only.",
+                like=lambda scores, groups: (
+                    ((_group_means(scores, groups) - scores.mean()) ** 2).sum(axis=0)
+                    / ((scores - scores.mean()) ** 2).sum(axis=0)
                 ),
             ),
             Mistake(
@@ -419,6 +437,28 @@ TASKS = (
                 "The combinations are level, but you could keep more of each: as many as the "
                 "rarest has.",
                 when=lambda keep, y, condition: _even(keep, _cells(y, condition)),
+            ),
+            Mistake(
+                "each-class-alone",
+                "The conditions are level within each class, but the classes keep different "
+                "numbers. The rarest combination of all sets one number for every class.",
+                when=lambda keep, y, condition: all(
+                    _even(keep[y == label], condition[y == label]) for label in np.unique(y)
+                ),
+            ),
+            Mistake(
+                "sum-as-label",
+                "Different combinations were counted as one. Adding a class to a condition "
+                "can give two of them the same number.",
+                when=lambda keep, y, condition: _even(keep, y + condition),
+            ),
+            Mistake(
+                "with-replacement",
+                "Some combinations keep fewer rows than the rarest has. If you choose rows at "
+                "random, can the same row be drawn twice?",
+                when=lambda keep, y, condition: np.isin(
+                    _counts(keep, _cells(y, condition)), 1 + np.arange(_rarest(y, condition))
+                ).all(),
             ),
             Mistake(
                 "one-factor",

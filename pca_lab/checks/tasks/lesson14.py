@@ -100,7 +100,8 @@ def _predict(X: Array, y: Array, folds: Array, p: int, slip: str = "") -> Array:
         fitted = Z if slip in ("axes on all", "fit on all") else Z[train]
         axes = np.linalg.svd(fitted - fitted.mean(axis=0), full_matrices=False).Vh
         D = _distances(Z @ axes[: None if slip == "all axes" else p].T)
-        predicted[held] = y[train][D[held][:, train].argmin(axis=1)]
+        labels = y if slip == "all labels" else y[train]
+        predicted[held] = labels[D[held][:, train].argmin(axis=1)]
     return predicted
 
 
@@ -271,6 +272,12 @@ TASKS = (
                 "γ was squared along with the distance. Check the brackets.",
                 like=lambda X, gamma: _rbf(X, gamma**2),
             ),
+            Mistake(
+                "zero-diagonal",
+                "The diagonal is 0, but a sample's kernel with itself is 1. `squareform` "
+                "fills the diagonal with zeros, so use it before the exponential.",
+                like=lambda X, gamma: _rbf(X, gamma) - np.eye(len(X)),
+            ),
         ],
     ),
     Task(
@@ -307,6 +314,12 @@ TASKS = (
                 "You subtracted one mean for the whole table. Each row and each column has "
                 "its own.",
                 like=lambda K: K - K.mean(),
+            ),
+            Mistake(
+                "elementwise",
+                "The centring matrix was multiplied in entry by entry. These should be matrix "
+                "products.",
+                like=lambda K: K * (np.eye(len(K)) - 1 / len(K)) ** 2,
             ),
             Mistake(
                 "as-distances",
@@ -396,6 +409,12 @@ TASKS = (
                 "self-as-neighbour",
                 "Every row got its own label, so it was among its own training rows.",
                 like=lambda X, y, folds, p: y,
+            ),
+            Mistake(
+                "wrong-labels",
+                "The nearest row's number counts among the training rows, but you looked it "
+                "up in all of `y`. Use the training rows' labels.",
+                like=_slip("all labels"),
             ),
             Mistake(
                 "fold-order",

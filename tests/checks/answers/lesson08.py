@@ -11,11 +11,12 @@ from scipy.spatial.distance import cdist
 from pca_lab import PCA
 from tests.checks.samples import equivalent, right, wrong
 
-right("share_by_hand")(lambda: 1 - 12 / 60)
-wrong("share_by_hand", "over-within")(lambda: 48 / 12)
-wrong("share_by_hand", "unweighted")(lambda: 0.33)
-wrong("share_by_hand", "complement")(lambda: 12 / 60)
-wrong("share_by_hand", "percentage")(lambda: 80)
+right("share_by_hand")(lambda: 1 - 16 / 64)
+wrong("share_by_hand", "over-within")(lambda: 48 / 16)
+wrong("share_by_hand", "unweighted")(lambda: 0.31)
+wrong("share_by_hand", "mean-of-means")(lambda: 0.77)
+wrong("share_by_hand", "complement")(lambda: 16 / 64)
+wrong("share_by_hand", "percentage")(lambda: 75)
 
 
 def members(S, g):
@@ -47,6 +48,7 @@ wrong(share, "unweighted")(
 )
 wrong(share, "over-within")(lambda S, g: between(S, g) / within(S, g))
 wrong(share, "no-centring")(lambda S, g: 1 - within(S, g) / np.sum(S**2, 0))
+wrong(share, "one-mean")(lambda S, g: 1 - within(S, g) / np.sum((S - S.mean()) ** 2, 0))
 wrong(share, "pooled-columns")(lambda S, g: between(S, g).sum() / np.sum((S - S.mean(0)) ** 2))
 wrong(share, "one-total")(lambda S, g: between(S, g) / np.sum((S - S.mean(0)) ** 2))
 wrong(share, "labels-as-numbers")(lambda S, g: [np.corrcoef(s, g)[0, 1] ** 2 for s in S.T])
@@ -157,6 +159,21 @@ def drawn_at_random(y, condition):
     return level(y[order], condition[order])[np.argsort(order)]
 
 
+@wrong(balance, "each-class-alone")
+def class_by_class(y, condition):
+    keep = np.full(len(y), False)
+    for label in set(y):
+        keep[y == label] = level(condition[y == label])
+    return keep
+
+
+@wrong(balance, "with-replacement")
+def drawn_with_replacement(y, condition):
+    cells = [np.flatnonzero((y == a) & (condition == b)) for a in set(y) for b in set(condition)]
+    drawn = [np.random.default_rng(0).choice(rows, min(map(len, cells))) for rows in cells]
+    return np.isin(np.arange(len(y)), drawn)
+
+
 right(balance)(lambda y, c: level(y, c))
 right(balance)(lambda y, c: level(y[::-1], c[::-1])[::-1].astype(int))
 wrong(balance, "too-few-kept")(lambda y, c: level(y, c, most=1))
@@ -164,5 +181,5 @@ wrong(balance, "one-factor")(lambda y, c: level(y))
 wrong(balance, "one-factor")(lambda y, c: level(c))
 wrong(balance, "indices-for-mask")(lambda y, c: np.nonzero(level(y, c))[0])
 wrong(balance, "complement")(lambda y, c: ~level(y, c))
-wrong(balance, "unrecognised")(lambda y, c: level(y + c))
+wrong(balance, "sum-as-label")(lambda y, c: level(y + c))
 equivalent(split, "test = np.zeros(len(y))", "ones and zeros are read as True and False")

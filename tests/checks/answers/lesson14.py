@@ -99,6 +99,7 @@ right(rbf)(lambda X, g: [[math.exp(-g * (a - b) @ (a - b)) for b in X] for a in 
 right(rbf)(lambda X, g: np.exp(-squareform(pdist(X, "sqeuclidean"))) ** g)
 right(rbf)(lambda X, g: np.exp(g * (2 * X @ X.T - (X**2).sum(1) - (X**2).sum(1)[:, None])))
 wrong(rbf, "missing-square")(lambda X, g: np.exp(-g * cdist(X, X)))
+wrong(rbf, "zero-diagonal")(lambda X, g: squareform(np.exp(-g * pdist(X) ** 2)))
 wrong(rbf, "wrong-sign")(lambda X, g: np.exp(g * cdist(X, X, "sqeuclidean")))
 wrong(rbf, "gamma-as-width")(lambda X, g: np.exp(-(cdist(X, X) ** 2) / (2 * g**2)))
 wrong(rbf, "gamma-squared")(lambda X, g: np.exp(-((g * cdist(X, X)) ** 2)))
@@ -125,6 +126,7 @@ wrong(centre, "one-side")(lambda K: K @ centring(K))
 wrong(centre, "no-grand-mean")(lambda K: K - K.mean(0) - K.mean(1, keepdims=True))
 wrong(centre, "same-means-twice")(lambda K: K - K.mean(0) - K.mean(1) + K.mean())
 wrong(centre, "one-mean")(lambda K: K - np.mean(K))
+wrong(centre, "elementwise")(lambda K: centring(K) * K * centring(K))
 wrong(centre, "as-distances")(lambda K: -0.5 * centring(K) @ K @ centring(K))
 wrong(centre, "unrecognised")(lambda K: centring(K))
 
@@ -201,6 +203,12 @@ def row_by_row(X, y, folds, p):
             y[folds != fold][np.linalg.norm((A - x) / A.std(0) @ axes.T, axis=1).argmin()]
         )
     return for_each
+
+
+@wrong(cv, "wrong-labels")
+def labels_of_all_rows(X, y, folds, p):
+    nearest = by_loop(X, np.arange(len(y)), folds, p)
+    return [y[np.sum(folds[:row] != fold)] for row, fold in zip(nearest, folds, strict=True)]
 
 
 right(cv)(by_loop)
