@@ -27,7 +27,11 @@ def test_full_marks_from_the_answers_alone(tmp_path):
     jobs = []
     for master in MASTERS:
         answers = Handin(master)
-        answers.json["cells"] = [c for c in answers.cells if c["metadata"]["nbgrader"]["solution"]]
+        answers.json["cells"] = [
+            cell
+            for cell, part in zip(answers.cells, master.lesson.parts, strict=True)
+            if part.role == "answer"
+        ]
         for name, handin in {"whole": Handin(master), "answers": answers}.items():
             path = tmp_path / f"{master.id}-{name}"
             path.write_bytes(handin.lose_ids().bytes())
