@@ -37,6 +37,12 @@ def shape_of_map(Y: Array, *_: object) -> Array:
     return distances(Y) ** 2
 
 
+def are_eigenvectors(Y: Array, B: Array) -> bool:
+    """Whether each column of Y is zero or an eigenvector of B."""
+    units = Y / np.linalg.norm(Y, axis=0).clip(1e-12)
+    return np.allclose(B @ units, units * np.sum(units * (B @ units), axis=0), atol=1e-6)
+
+
 def _root(values: Array) -> Array:
     return np.sqrt(values.clip(0))
 
@@ -67,6 +73,11 @@ def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
 def _by_size(D: Array, p: int) -> Array:
     U, sizes, _ = np.linalg.svd(gram(D))
     return (U * np.sqrt(sizes))[:, :p]
+
+
+def _has_right_lengths(out: Array, D: Array, p: int) -> bool:
+    lengths = np.sort(np.linalg.norm([out, map_from_gram(gram(D), p)], axis=1))
+    return np.allclose(lengths[0], lengths[1], atol=1e-5)
 
 
 def _maps(rng: Generator) -> list[tuple[Array, Array]]:
@@ -242,15 +253,24 @@ TASKS = (
                 like=lambda D, p: map_from_gram(gram(D), None)[:, -p:],
             ),
             Mistake(
+                "mismatched-order",
+                "The eigenvectors were stretched by each other's eigenvalues. Whatever "
+                "reorders the eigenvalues must reorder the columns too.",
+                when=lambda out, D, p: (
+                    _has_right_lengths(out, D, p) and are_eigenvectors(out, gram(D))
+                ),
+            ),
+            Mistake(
+                "flipped-rows",
+                "Each eigenvector is upside down. `[::-1]` reverses a table's rows, and it is "
+                "the columns that need reversing.",
+                when=lambda out, D, p: are_eigenvectors(out[::-1], gram(D)),
+            ),
+            Mistake(
                 "rows-for-columns",
                 "The eigenvectors are the columns of what `eigh` returns, and you took its rows.",
                 when=lambda out, D, p: (
-                    np.allclose(
-                        np.sort(np.linalg.norm(out, axis=0)),
-                        np.sort(np.linalg.norm(map_from_gram(gram(D), p), axis=0)),
-                        atol=1e-5,
-                    )
-                    and not np.allclose(out.sum(axis=0), 0, atol=1e-5)
+                    _has_right_lengths(out, D, p) and not np.allclose(out.sum(axis=0), 0, atol=1e-5)
                 ),
             ),
             Mistake(
@@ -302,6 +322,26 @@ TASKS = (
                 "You added up absolute errors. Stress adds up their squares, and takes a root "
                 "at the end.",
                 like=lambda D, Y: np.abs(D - distances(Y)).sum() / D.sum(),
+            ),
+            Mistake(
+                "root-on-top-only",
+                "Only the top of the fraction is under the root. The summed squares of D "
+                "belong under it too.",
+                like=lambda D, Y: np.linalg.norm(D - distances(Y)) / np.sum(D**2),
+            ),
+            Mistake(
+                "difference-of-squares",
+                "You subtracted the squares of the distances. Subtract the distances first, "
+                "and square the difference.",
+                when=lambda out, D, Y: np.isclose(out**2, abs(1 - _relative(distances(Y), D) ** 2)),
+            ),
+            Mistake(
+                "pairs-counted-unequally",
+                "One sum counts each pair once and the other counts it twice. Use the same "
+                "pairs above and below the line.",
+                when=lambda out, D, Y: np.isclose(
+                    (out / _relative(D - distances(Y), D)) ** 2, [0.5, 2]
+                ).any(),
             ),
         ],
     ),
@@ -361,9 +401,15 @@ TASKS = (
                 like=lambda Y, T: Y @ _turn(Y, T),
             ),
             Mistake(
+                "one-mean",
+                "You took one mean of all the entries. Each coordinate has its own, so the "
+                "mean needs an axis.",
+                like=lambda Y, T: (Y - Y.mean()) @ _turn(Y - Y.mean(), T - T.mean()) + T.mean(),
+            ),
+            Mistake(
                 "mean-not-restored",
-                "The map is turned correctly but lies in the wrong place. It should end up "
-                "with the target's mean.",
+                "The map is turned correctly but lies in the wrong place. Turn the centred Y, "
+                "and then add the target's mean.",
                 when=lambda out, Y, T: np.allclose(_center(out), _center(_align(Y, T))),
             ),
             Mistake(
@@ -392,6 +438,16 @@ TASKS = (
                     and np.allclose(out.mean(axis=0), T.mean(axis=0))
                 ),
             ),
+            Mistake(
+                "wrong-turn",
+                "The map has the right shape and place, but faces the wrong way. Check R: the "
+                "SVD is of the centred maps' product, and its third part comes already "
+                "transposed.",
+                when=lambda out, Y, T: (
+                    np.allclose(distances(out), distances(Y))
+                    and np.allclose(out.mean(axis=0), T.mean(axis=0))
+                ),
+            ),
         ],
     ),
     Task(
@@ -408,7 +464,8 @@ TASKS = (
             ),
             Mistake(
                 "no-lengths",
-                "The squared length of each row of Y is missing from its weight.",
+                "The squared length of each row of Y is missing from its weight, or one total "
+                "stands in for them all.",
                 like=lambda Y, d: np.linalg.lstsq(2 * Y, -(d**2))[0],
             ),
             Mistake(
@@ -421,6 +478,12 @@ TASKS = (
                 "You divided by the diagonal of YᵀY. That works until the map is rotated, so "
                 "solve with the whole matrix.",
                 like=lambda Y, d: Y.T @ Y @ _place(Y, d) / np.sum(Y**2, axis=0),
+            ),
+            Mistake(
+                "lengths-not-squared",
+                "The lengths of the rows of Y were not squared. `np.linalg.norm` has already "
+                "taken the root.",
+                like=lambda Y, d: np.linalg.lstsq(2 * Y, np.linalg.norm(Y, axis=1) - d**2)[0],
             ),
         ],
     ),

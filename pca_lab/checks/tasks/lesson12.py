@@ -89,6 +89,13 @@ def _isomap(X: Array, k: int, p: int | None) -> Array:
     return map_from_gram(gram(_paths(_graph(X, k))), p)
 
 
+def _stand_in_on_graph(X: Array, k: int, p: int) -> Array:
+    """The course's MDS refuses infinite distances in its own words."""
+    from pca_lab.methods.mds import classical_mds
+
+    return classical_mds(_graph(X, k), p)
+
+
 def _paths_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
     sizes = [(4, 1), (15, 2), (10, 3)]
     tables = [(_paths(_trail(rng, rng.permutation(n))), p) for n, p in sizes]
@@ -273,6 +280,12 @@ TASKS = (
                 "You found whether the graph is broken, but there can be more than two pieces.",
                 like=lambda D_G: 1 + np.isinf(D_G).any(),
             ),
+            Mistake(
+                "counts-unreachable",
+                "You counted each point that the first can't reach as a piece. Some of those "
+                "can reach each other.",
+                like=lambda D_G: 1 + np.isinf(D_G[0]).sum(),
+            ),
         ],
     ),
     Task(
@@ -318,6 +331,18 @@ TASKS = (
                 "The columns are unit eigenvectors. Stretch each by the root of its eigenvalue.",
                 when=lambda out, X, k, p: np.allclose(out.T @ out, np.eye(p)),
             ),
+            *[
+                Mistake(
+                    "infinite-distances",
+                    "MDS was given a table with inf in it. It needs the shortest paths, and not "
+                    "the graph itself. If it had those, your graph is missing edges.",
+                    like=like,
+                )
+                for like in (
+                    lambda X, k, p: map_from_gram(gram(_graph(X, k)), p),
+                    _stand_in_on_graph,
+                )
+            ],
         ],
     ),
     Task(
@@ -357,6 +382,19 @@ TASKS = (
                 "Given two tables, `np.corrcoef` correlates their rows with each other. Give "
                 "it two flat lists of distances.",
                 like=lambda D, Y: 1 - np.corrcoef(D)[0, 1] ** 2,
+            ),
+            Mistake(
+                "includes-zeros",
+                "`np.triu` keeps the whole table and fills the rest with zeros, which flatter "
+                "the correlation. Pick out the entries above the diagonal instead.",
+                like=lambda D, Y: (
+                    1 - np.corrcoef(np.triu(D).ravel(), np.triu(distances(Y)).ravel())[0, 1] ** 2
+                ),
+            ),
+            Mistake(
+                "square-misplaced",
+                "That is (1 − r)². Square r before you subtract it.",
+                like=lambda D, Y: (1 - _correlation(D, Y)) ** 2,
             ),
         ],
     ),

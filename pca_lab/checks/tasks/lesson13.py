@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table
 from pca_lab.checks.task import Mistake, Task
-from pca_lab.checks.tasks.lesson11 import distances
+from pca_lab.checks.tasks.lesson11 import are_eigenvectors, distances
 from pca_lab.checks.tasks.lesson12 import bent_strip, points_and_k
 
 WEIGHTS = "Finding the weights"
@@ -73,9 +73,13 @@ def _weights_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
     return [(_table(cloud(rng, n, 3), k, 0.1), small_table(rng, n, p)) for n, k, p in sizes]
 
 
-def _eigenvectors(W: Array) -> Array:
+def _cost_matrix(W: Array, product: Callable[[Array, Array], Array] = np.matmul) -> Array:
     residual = np.eye(len(W)) - W
-    return np.linalg.eigh(residual.T @ residual).eigenvectors
+    return product(residual.T, residual)
+
+
+def _eigenvectors(W: Array, product: Callable[[Array, Array], Array] = np.matmul) -> Array:
+    return np.linalg.eigh(_cost_matrix(W, product)).eigenvectors
 
 
 def _lines(Y: Array, *_: object) -> Array:
@@ -166,6 +170,11 @@ TASKS = (
                 "Those are the distances to the neighbours. Give the neighbours' numbers.",
                 like=lambda X, k: np.sort(distances(X))[:, 1 : k + 1],
             ),
+            Mistake(
+                "wrong-axis",
+                "You sorted down the columns and then sliced along the rows. Sort each row.",
+                like=lambda X, k: distances(X).argsort(axis=0)[:, 1 : k + 1],
+            ),
         ],
     ),
     Task(
@@ -210,6 +219,12 @@ TASKS = (
         draw=_grams,
         mistakes=[
             *[Mistake(name, advice, like=slip) for name, advice, slip in SOLVER_SLIPS],
+            Mistake(
+                "diagonal-for-trace",
+                "Each diagonal entry grew by a share of itself. All of them get the same "
+                "amount: `reg` times their sum, the trace.",
+                like=lambda C, reg: _weights(C + reg * np.diag(C.diagonal()), 0),
+            ),
             Mistake(
                 "diagonal-not-regularised",
                 "The diagonal was not strengthened: `reg` × the trace is missing, or went on "
@@ -257,6 +272,12 @@ TASKS = (
                 like=lambda X, k, reg: np.take_along_axis(_table(X, k, reg), _neighbors(X, k), 1),
             ),
             Mistake(
+                "positions-for-points",
+                "Every row's weights are in the first k columns. Each belongs in the column "
+                "with its neighbour's own number.",
+                when=lambda out, X, k, reg: out.any() and not out[:, k:].any(),
+            ),
+            Mistake(
                 "made-symmetric",
                 "You filled in both directions, as for Isomap. Here row i holds only point "
                 "i's own choices.",
@@ -285,6 +306,18 @@ TASKS = (
                 "square-of-sum",
                 "You added the errors and then squared, so they cancel. Square first.",
                 like=lambda W, Y: np.sum(Y - W @ Y) ** 2,
+            ),
+            Mistake(
+                "missing-square",
+                "You added up the distances from the points to their mixtures. Square each "
+                "one first.",
+                like=lambda W, Y: np.linalg.norm(Y - W @ Y, axis=1).sum(),
+            ),
+            Mistake(
+                "sum-for-trace",
+                "The coordinates were mixed with each other. Only the diagonal of YᵀMY holds "
+                "the columns' costs.",
+                like=lambda W, Y: np.sum(Y.T @ _cost_matrix(W) @ Y),
             ),
         ],
     ),
@@ -330,9 +363,26 @@ TASKS = (
                 like=lambda W, p: np.linalg.eigh(np.eye(len(W)) - W).eigenvectors[:, 1 : p + 1],
             ),
             Mistake(
+                "elementwise-product",
+                "The two factors of M were multiplied entry by entry. It is a matrix product.",
+                like=lambda W, p: _eigenvectors(W, np.multiply)[:, 1 : p + 1],
+            ),
+            Mistake(
+                "ones-for-identity",
+                "`1 - W` subtracts every entry from 1. I is the identity matrix, with ones "
+                "only on its diagonal.",
+                like=lambda W, p: np.linalg.eigh((1 - W).T @ (1 - W)).eigenvectors[:, 1 : p + 1],
+            ),
+            Mistake(
                 "rows-for-columns",
                 "The eigenvectors are the columns of what `eigh` returns, and you took its rows.",
                 when=lambda out, W, p: np.allclose(np.abs(out[0]), len(W) ** -0.5),
+            ),
+            Mistake(
+                "unsorted",
+                "Those are eigenvectors of M, but not the p just above the constant one. "
+                "`np.linalg.eig` gives them in no order, while `eigh` sorts upwards.",
+                when=lambda out, W, p: out.any() and are_eigenvectors(out, _cost_matrix(W)),
             ),
         ],
     ),

@@ -90,6 +90,18 @@ def mds_from_rows(D, p):
     return vectors[-p:].T * root(values[-p:])
 
 
+@wrong("classical_mds", "mismatched-order")
+def mds_with_only_values_reversed(D, p):
+    values, vectors = np.linalg.eigh(gram(D))
+    return vectors[:, :p] * root(values[::-1][:p])
+
+
+@wrong("classical_mds", "flipped-rows")
+def mds_with_rows_reversed(D, p):
+    values, vectors = np.linalg.eigh(gram(D))
+    return vectors[::-1][:, :p] * root(values[::-1][:p])
+
+
 @wrong("classical_mds", "drops-columns")
 def mds_of_positive_values(D, p):
     return embed(gram(D), min(p, np.sum(np.linalg.eigvalsh(gram(D)) > 1e-8)))
@@ -130,6 +142,13 @@ wrong(task, "squared-distances")(
     lambda D, Y: np.sqrt(np.sum((D**2 - cdist(Y, Y, "sqeuclidean")) ** 2) / np.sum(D**2))
 )
 wrong(task, "absolute-errors")(lambda D, Y: np.mean(abs(cdist(Y, Y) - D)) / np.mean(D))
+wrong(task, "root-on-top-only")(lambda D, Y: np.sqrt(error(D, Y)) / (D * D).sum())
+wrong(task, "difference-of-squares")(
+    lambda D, Y: np.sqrt(abs(np.sum(D**2 - cdist(Y, Y) ** 2)) / np.sum(D**2))
+)
+wrong(task, "pairs-counted-unequally")(
+    lambda D, Y: np.linalg.norm(squareform(D) - pdist(Y)) / np.linalg.norm(D)
+)
 wrong(task, "unrecognised")(lambda D, Y: np.sqrt(error(D, Y)) / D.sum())
 
 
@@ -170,6 +189,18 @@ def by_svd(A, B, proper=False):
     return (V @ Ut).T
 
 
+@wrong("align_map", "wrong-turn")
+def transposed_again(Y, target):
+    U, _, V = np.linalg.svd((Y - Y.mean(0)).T @ target)
+    return moved(Y, target, lambda A, B: U @ V.T)
+
+
+@wrong("align_map", "one-mean")
+def without_an_axis(Y, target):
+    A, B = Y - np.mean(Y), target - np.mean(target)
+    return A @ by_svd(A, B) + np.mean(target)
+
+
 task = "align_map"
 right(task)(lambda Y, T: moved(Y, T, lambda A, B: orthogonal_procrustes(A, B)[0]))
 right(task)(lambda Y, T: moved(Y, T, polar))
@@ -199,6 +230,9 @@ right(task)(lambda Y, d: np.linalg.inv(Y.T @ Y) @ right_side(Y, d**2))
 right(task)(lambda Y, d: np.linalg.pinv(Y) @ ((cdist(Y, Y) ** 2).mean(0) - d**2) / 2)
 wrong(task, "missing-square")(lambda Y, d: np.linalg.solve(Y.T @ Y, right_side(Y, d)))
 wrong(task, "no-lengths")(lambda Y, d: np.linalg.solve(Y.T @ Y, -0.5 * Y.T @ d**2))
+wrong(task, "lengths-not-squared")(
+    lambda Y, d: np.linalg.solve(Y.T @ Y, (np.linalg.norm(Y, axis=1) - d * d) @ Y / 2)
+)
 wrong(task, "not-solved")(lambda Y, d: right_side(Y, d**2))
 wrong(task, "assumes-diagonal")(lambda Y, d: right_side(Y, d**2) / np.diag(Y.T @ Y))
 wrong(task, "constant-factor")(lambda Y, d: np.linalg.solve(Y.T @ Y, 2 * right_side(Y, d**2)))

@@ -114,6 +114,7 @@ right(task)(lambda D: connected_components(np.isfinite(D))[0])
 wrong(task, "counts-sizes")(lambda D: np.unique(np.isinf(D).sum(0)).size)
 wrong(task, "skips-lone-points")(lambda D: len({tuple(r) for r in np.isfinite(D) if r.sum() > 1}))
 wrong(task, "counts-points")(lambda D: len(np.unique(D, axis=0)))
+wrong(task, "counts-unreachable")(lambda D: list(D[0]).count(np.inf) + 1)
 wrong(task, "at-most-two")(lambda D: 1 if np.isfinite(D).all() else 2)
 wrong(task, "off-by-one")(lambda D: connected_components(np.isfinite(D))[1].max())
 
@@ -129,6 +130,8 @@ right(task)(lambda X, k, p: embed(mds.double_center(by_doubling(graph_by_tree(X,
 wrong(task, "straight-distances")(lambda X, k, p: mds.classical_mds(dijkstra(cdist(X, X)), p))
 wrong(task, "squared-twice")(lambda X, k, p: mds.classical_mds(geodesics(X, k) ** 2, p))
 wrong(task, "own-neighbour")(lambda X, k, p: embed(gram(geodesics(X, k, first=0)), p))
+wrong(task, "infinite-distances")(lambda X, k, p: mds.classical_mds(graph(X, k), p))
+wrong(task, "infinite-distances")(lambda X, k, p: embed(gram(graph(X, k)), p, np.sqrt))
 wrong(task, "ignores-p")(lambda X, k, p: embed(gram(geodesics(X, k)), 2))
 wrong(task, "not-scaled")(lambda X, k, p: embed(gram(geodesics(X, k)), p, np.ones_like))
 wrong(task, "shortcut")(lambda X, k, p: isomap(X, k, p))
@@ -156,6 +159,8 @@ wrong(task, "includes-diagonal")(
 wrong(task, "missing-square")(lambda D, Y: 1 - r(pairs(D), pdist(Y)))
 wrong(task, "squared-distances")(lambda D, Y: 1 - r(pairs(D**2), pdist(Y, "sqeuclidean")) ** 2)
 wrong(task, "correlates-rows")(lambda D, Y: 1 - np.corrcoef(D, cdist(Y, Y))[0, 1] ** 2)
+wrong(task, "includes-zeros")(lambda D, Y: 1 - r(np.triu(D, 1), np.triu(cdist(Y, Y), 1)) ** 2)
+wrong(task, "square-misplaced")(lambda D, Y: (1 - r(pairs(D), pdist(Y))) ** 2)
 wrong(task, "complement")(lambda D, Y: r(pairs(D), pdist(Y)) ** 2)
 
 

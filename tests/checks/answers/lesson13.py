@@ -37,6 +37,7 @@ wrong(task, "one-too-few")(lambda X, k: np.argsort(cdist(X, X), axis=1)[:, 1:k])
 wrong(task, "farthest")(lambda X, k: np.argsort(-cdist(X, X))[:, :k])
 wrong(task, "distances-for-indices")(lambda X, k: KDTree(X).query(X, k + 1)[0][:, 1:])
 wrong(task, "transposed")(lambda X, k: np.argsort(cdist(X, X), axis=0)[1 : k + 1])
+wrong(task, "wrong-axis")(lambda X, k: np.argsort(cdist(X, X), axis=0)[:, 1 : k + 1])
 wrong(task, "off-by-one")(lambda X, k: nearest(X, k) + 1)
 
 
@@ -92,6 +93,7 @@ wrong(task, "multiplied-for-solved")(
 )
 wrong(task, "diagonal-not-regularised")(lambda C, reg: shares(solved(C + reg * C.trace(), 0)))
 wrong(task, "diagonal-not-regularised")(lambda C, reg: shares(np.linalg.pinv(C).sum(0)))
+wrong(task, "diagonal-for-trace")(lambda C, reg: shares(solved(C, reg * np.diag(C))))
 wrong(task, "unrecognised")(lambda C, reg: shares(1 / np.diag(C)))
 
 
@@ -128,6 +130,9 @@ wrong(task, "own-neighbour")(lambda *args: table(*args, find=lambda X, k: KDTree
 wrong(task, "ignores-reg")(lambda X, k, reg: all_at_once(X, k, 1e-3))
 wrong(task, "equal-weights")(lambda X, k, reg: np.eye(len(X))[nearest(X, k)].mean(1))
 wrong(task, "not-spread-out")(lambda X, k, reg: lle.mixing_weights(X, X, nearest(X, k), reg))
+wrong(task, "positions-for-points")(
+    lambda X, k, reg: lle.mixing_weights(X, X, nearest(X, k), reg) @ np.eye(k, len(X))
+)
 wrong(task, "made-symmetric")(lambda *args: ((W := all_at_once(*args)) + W.T) / 2)
 wrong(task, "transposed")(lambda *args: all_at_once(*args).T)
 wrong(task, "shortcut")(lambda *args: lle.lle_weights(*args))
@@ -148,6 +153,8 @@ right(task)(lambda W, Y: sum((y - w @ Y) @ (y - w @ Y) for w, y in zip(W, Y, str
 wrong(task, "transposed-weights")(lambda W, Y: np.linalg.norm(Y.T @ R(W)) ** 2)
 wrong(task, "mean-for-sum")(lambda W, Y: np.square(R(W) @ Y).mean())
 wrong(task, "mean-for-sum")(lambda W, Y: np.square(R(W) @ Y).sum(1).mean())
+wrong(task, "missing-square")(lambda W, Y: np.trace(cdist(Y, W @ Y)))
+wrong(task, "sum-for-trace")(lambda W, Y: (Y.T @ M(W) @ Y).sum())
 wrong(task, "square-of-sum")(lambda W, Y: (R(W) @ Y).sum() ** 2)
 wrong(task, "missing-square")(lambda W, Y: np.linalg.norm(Y - W @ Y))
 
@@ -165,6 +172,9 @@ wrong(task, "keeps-constant")(lambda W, p: eigh(M(W))[1][:, :p])
 wrong(task, "largest-eigenvalues")(lambda W, p: eigh(M(W))[1][:, ::-1][:, :p])
 wrong(task, "transposed-weights")(lambda W, p: eigh(R(W) @ R(W).T)[1][:, 1 : p + 1])
 wrong(task, "one-too-few")(lambda W, p: eigh(M(W))[1][:, 1:p])
+wrong(task, "elementwise-product")(lambda W, p: eigh(R(W).T * R(W))[1][:, 1 : p + 1])
+wrong(task, "ones-for-identity")(lambda W, p: eigh(np.dot(1 - W.T, 1 - W))[1][:, 1 : p + 1])
+wrong(task, "unsorted")(lambda W, p: np.linalg.eig(M(W))[1][:, 1 : p + 1])
 wrong(task, "no-product")(lambda W, p: eigh(R(W))[1][:, 1 : p + 1])
 wrong(task, "rows-for-columns")(lambda W, p: eigh(M(W))[1][1 : p + 1].T)
 wrong(task, "transposed")(lambda W, p: embed_by_eig(W, p).T)
