@@ -33,12 +33,12 @@ def sheet(
     X = np.real(np.asarray(X))
     solid = X.shape[1] == 3
     seen = X @ VIEW if solid else X
-    for joined, color, width, layer in [(edges, GREY, 0.4, 0), (shortcuts, RED, 1.0, 2)]:
+    for joined, color, width in [(edges, GREY, 0.4), (shortcuts, RED, 1.0)]:
         if joined is not None:
             ends = seen[np.argwhere(np.triu(joined | joined.T))]
             gaps = np.full((len(ends), 1, 2), np.nan)  # one broken line draws far faster than many
             line = np.concatenate([ends, gaps], axis=1).reshape(-1, 2)
-            ax.plot(*line.T, color=color, linewidth=width, zorder=layer)
+            ax.plot(*line.T, color=color, linewidth=width, zorder=0)
     far_first = np.argsort(-X[:, 1])
     ax.scatter(*seen[far_first].T, s=9, c=np.asarray(shade)[far_first], linewidths=0)
     if len(path):
