@@ -1,6 +1,7 @@
 """Your own photographs, from a folder with one subfolder a class."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,15 +83,21 @@ def _list_files(root: Path) -> tuple[list[str], list[str]]:
     if not files:
         raise ValueError(f"{root} holds no pictures. {layout}")
     if loose := [file for file in files if "/" not in file]:
-        raise ValueError(f"These files are in no class: {', '.join(loose)}. {layout}")
+        some = ", ".join(loose[:5]) + ", …" * (len(loose) > 5)
+        raise ValueError(f"These files are in no class: {some}. {layout}")
     filled = {file.split("/")[0] for file in files}
     if empty := [p.name for p in _visible(root) if p.is_dir() and p.name not in filled]:
         raise ValueError(f"These class folders hold no pictures: {', '.join(empty)}. {layout}")
     return files, skipped
 
 
+def _natural_order(entry: Path) -> tuple[str, str]:
+    """As a file manager sorts, with IMG_2 before IMG_10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name.casefold()), entry.name
+
+
 def _visible(folder: Path) -> list[Path]:
-    entries = sorted(folder.iterdir(), key=lambda entry: entry.name)
+    entries = sorted(folder.iterdir(), key=_natural_order)
     return [e for e in entries if e.name[0] != "." and e.name.lower() not in SYSTEM_FILES]
 
 

@@ -183,3 +183,10 @@ def test_table_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(own_tables, "MOST_BYTES", 10)
     with pytest.raises(ValueError, match="over the limit"):
         load(tmp_path, CLEAN)
+
+
+def test_numbered_pictures_come_in_order(tmp_path):
+    names = ["mugs/IMG_2.png", "mugs/img_9.png", "mugs/IMG_10.png"]
+    for name in names:
+        save(tmp_path, name)
+    assert datasets.photo_folder(tmp_path).files == names
