@@ -92,8 +92,7 @@ def explain_outputs(results: Results, case: Case, output: Output) -> Diagnosis |
     if case.lost_numbers(output):
         return "not-finite", (
             "The result holds NaN or infinity. Look for a division by zero, an overflow, or "
-            "the root of a "
-            "number that rounding has made slightly negative."
+            "the root of a number that rounding has made slightly negative."
         )
     # Any one number is some multiple of any other, so a lone value tells nothing of factors.
     if len(results) == 1 or any(shapes(out) != shapes(c.expected) for c, out in results):
