@@ -1,4 +1,4 @@
-"""Time every method beside scikit-learn: python -m benchmarks.methods [--only NAME]."""
+"""Time every method beside scikit-learn: python -m benchmarks.methods [--only NAME] [--growth]."""
 
 import argparse
 import time
@@ -9,9 +9,12 @@ from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 from sklearn.base import clone
+from threadpoolctl import threadpool_info
 
-from benchmarks.timing import Case, best_times, peak_memory
+from benchmarks import growth, linear_cases, manifold_cases
+from benchmarks.timing import Case, best_times, peak_memory, split
 
+CAP = 20  # so that no one case can carry the second mean
 HEADER = (
     "| Method | Data | Ours | × default | × fastest equal | Error: ours / default "
     "| Memory | × transform |\n|---|---|--:|--:|--:|---|--:|--:|"
@@ -46,7 +49,7 @@ def measure(case: Case, models: Sequence[Any], X: Any, y: Any) -> list[Run]:
             if case.seeds > 1 and "random_state" in model.get_params():
                 model.set_params(random_state=seed)
         calls = [partial(fit, i, model) for i, model in enumerate(seeded)]
-        times.append(best_times(calls, 0.4 / case.seeds))
+        times.append(best_times(calls, 0.3 / case.seeds))
         errors.append([case.error(model, X, y, Y) for model, Y in results.values()])
     return [
         Run(median(t[i] for t in times), median(e[i] for e in errors), results[i][0])
@@ -55,8 +58,7 @@ def measure(case: Case, models: Sequence[Any], X: Any, y: Any) -> list[Run]:
 
 
 def compare(case: Case) -> Row:
-    data = case.data()
-    X, y = data if isinstance(data, tuple) else (data, None)
+    X, y = split(case.data())
     ours, *peers = measure(case, [case.ours, case.default, *case.tuned.values()], X, y)
     default = peers[0]
     equal = [
@@ -88,29 +90,54 @@ def transform_speed(ours: Any, default: Any, X: Any) -> str:
     return f"{theirs / mine:.1f}"
 
 
-def main() -> None:
-    from benchmarks import linear_cases, manifold_cases
+def summary(speeds: Sequence[float]) -> str:
+    capped = geometric_mean(min(speed, CAP) for speed in speeds)
+    return (
+        f"Geometric mean over {len(speeds)} cases: **{geometric_mean(speeds):.1f}×** the default, "
+        f"or **{capped:.1f}×** with each ratio capped at {CAP}×. The median is "
+        f"{median(speeds):.1f}× and the lowest {min(speeds):.1f}×. "
+        "Each × is the peer's time over ours, and memory is our peak over the default's."
+    )
 
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="only cases whose method or data has this text")
-    only = parser.parse_args().only.lower()
-    every = [*linear_cases.CASES, *manifold_cases.CASES]
-    cases = [case for case in every if only in f"{case.method} {case.data_name}".lower()]
-    if not cases:
-        parser.error(f"no case matches; try {', '.join(sorted({c.method for c in every}))}")
-    warnings.simplefilter("ignore")  # The table reports each fit's error, converged or not.
+
+def print_speeds(cases: Sequence[Case]) -> None:
     print(HEADER, flush=True)
     speeds, start = [], time.perf_counter()
     for case in cases:
         row = compare(case)
         print(row.text, flush=True)
         speeds.append(row.speed)
+    pools = {
+        f"{pool['architecture']} kernels, {pool['num_threads']} thread(s)"
+        for pool in threadpool_info()
+        if "architecture" in pool
+    }
+    blas = f" BLAS: {'; '.join(sorted(pools))}." if pools else ""
+    print(f"\n{summary(speeds)}\n\nRun in {time.perf_counter() - start:.0f} s.{blas}")
+
+
+def print_growth(cases: Sequence[growth.Growth]) -> None:
+    print(growth.HEADER, flush=True)
+    for case in cases:
+        print(growth.growth_row(case), flush=True)
     print(
-        f"\nGeometric mean over {len(speeds)} cases: **{geometric_mean(speeds):.1f}×** the "
-        f"default. The median is {median(speeds):.1f}× and the lowest {min(speeds):.1f}× "
-        f"(run in {time.perf_counter() - start:.0f} s). "
-        "Each × is the peer's time over ours, and memory is our peak over the default's."
+        "\nA peak is what Python and NumPy hold beyond the input during `fit_transform`. "
+        "It leaves out compiled libraries' own memory, such as LLE's sparse factors."
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="only cases whose method or data has this text")
+    parser.add_argument("--growth", action="store_true", help="memory at ten times the usual size")
+    options = parser.parse_args()
+    every = growth.CASES if options.growth else [*linear_cases.CASES, *manifold_cases.CASES]
+    only = options.only.lower()
+    cases: list[Any] = [c for c in every if only in f"{c.method} {c.data_name}".lower()]
+    if not cases:
+        parser.error(f"no case matches; try {', '.join(sorted({c.method for c in every}))}")
+    warnings.simplefilter("ignore")  # The table reports each fit's error, converged or not.
+    (print_growth if options.growth else print_speeds)(cases)
 
 
 if __name__ == "__main__":

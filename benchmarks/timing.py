@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+REST = 0.05  # seconds
+
 
 @dataclass(frozen=True)
 class Case:
@@ -30,17 +32,25 @@ class Case:
     transform_rows: int = 2000
 
 
-def best_times(calls: Sequence[Callable[[], Any]], seconds: float = 0.3) -> list[float]:
-    """The least wall time of each call. They take turns, so that all meet the same load.
+def split(data: Any) -> tuple[Any, Any]:
+    """(X, y) from what a case's `data` returns."""
+    return data if isinstance(data, tuple) else (data, None)
 
-    Each runs until it has used `seconds`, so a slow call runs only once.
+
+def best_times(calls: Sequence[Callable[[], Any]], seconds: float = 0.3) -> list[float]:
+    """The least wall time of each call, over two turns that together last about `seconds`.
+
+    So even the slowest runs twice, and none is judged on a cold start. BLAS and OpenMP threads
+    spin for a while after their work, so a rest before each turn keeps one call from slowing the
+    next.
     """
     times: list[list[float]] = [[] for _ in calls]
-    while due := [i for i, taken in enumerate(times) if sum(taken) < seconds and len(taken) < 200]:
-        for i in due:
-            start = time.perf_counter()
-            calls[i]()
-            times[i].append(time.perf_counter() - start)
+    for call, taken in 2 * list(zip(calls, times, strict=True)):
+        time.sleep(REST)
+        end = time.perf_counter() + seconds / 2
+        while (start := time.perf_counter()) < end:
+            call()
+            taken.append(time.perf_counter() - start)
     return [min(taken) for taken in times]
 
 

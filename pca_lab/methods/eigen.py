@@ -1,60 +1,44 @@
 """Leading eigenpairs of a symmetric matrix, and the course's sign convention."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import norm
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from pca_lab.arrays import Array
+from pca_lab.methods.krylov import Product, lanczos
+from pca_lab.methods.memory import require_memory
 
 
-def leading_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
+class Implicit(NamedTuple):
+    """A symmetric n × n matrix S that is not stored unless it has to be."""
+
+    n: int
+    times: Product
+    build: Callable[[], Array]  # makes S itself
+    width: int = 4  # how many vectors it pays to multiply at once, at least 2
+    noise: float = 0.0  # how far rounding in S may have moved an eigenvalue
+
+
+def leading_eigenpairs(S: Array | Implicit, p: int) -> tuple[Array, Array]:
     """The p largest eigenvalues of the symmetric S, largest first, and unit eigenvectors as rows.
 
-    "Largest" is algebraic: 1 comes before -5. S may be an operator that only multiplies. For a
-    few pairs of a large matrix, Lanczos iteration reaches the same answer, to rounding, in about
-    n² steps a pair where the full decomposition takes n³.
+    "Largest" is algebraic: 1 comes before -5. For a few pairs of a large matrix, Lanczos iteration
+    reaches the same answer, to rounding, in about n² steps a pair where the full decomposition
+    takes n³.
     """
-    n = S.shape[0]
-    if suits_lanczos(n, p):
-        values, vectors = _lanczos_eigenpairs(S, p)
-    else:
-        values, vectors = np.linalg.eigh(S if isinstance(S, np.ndarray) else S @ np.eye(n))
+    n, times, build, width, noise = S if isinstance(S, Implicit) else _stored(S)
+    few = n >= max(8 * p, 120 + 3 * p)
+    if few and (pairs := lanczos(times, n, p, max(width, p // 20), noise)):
+        return pairs[0], fix_signs(pairs[1])
+    require_memory(n, n, "This decomposition", copies=4)
+    values, vectors = np.linalg.eigh(build())
     order = np.argsort(-values, kind="stable")[:p]
     return values[order], fix_signs(vectors.T[order])
 
 
-def suits_lanczos(n: int, p: int) -> bool:
-    """Whether p pairs of an n × n matrix are few enough for iteration to be the faster way."""
-    return n > 200 and p <= n / 8
-
-
-def _lanczos_eigenpairs(S: Array | LinearOperator, p: int) -> tuple[Array, Array]:
-    """The p leading pairs, in any order, with the vectors as columns.
-
-    Lanczos can overlook copies of a repeated eigenvalue, which symmetric data have. So we look
-    again with the found pairs taken out of S, and swap in anything larger that turns up.
-    """
-    n, rng = S.shape[0], np.random.default_rng(0)
-    size = norm(S @ rng.standard_normal(n)) / np.sqrt(n)
-    if size == 0:
-        return np.zeros(p), np.eye(n, p)
-
-    def largest(times: Callable[[Array], Array], k: int, tol: float) -> tuple[Array, Array]:
-        return eigsh(LinearOperator((n, n), times, dtype=float), k, which="LA", tol=tol, rng=rng)
-
-    # ARPACK judges each eigenvalue against its own size, so keep them all away from zero.
-    lift = 1e-3
-    values, V = largest(lambda v: S @ v / size + lift * v, p, 1e-13)
-
-    def rest(v: Array) -> Array:
-        return S @ v / size + lift * v - V @ ((values - min(0, values.min())) * (v @ V))
-
-    while p > 1 and largest(rest, 1, 1e-3)[0][0] > values.min() + 1e-12 * values.max():
-        least = values.argmin()
-        (values[least],), V[:, [least]] = largest(rest, 1, 1e-13)
-    return (values - lift) * size, V
+def _stored(S: Array) -> Implicit:
+    return Implicit(len(S), lambda V: V @ S, lambda: S)
 
 
 def signs(A: Array) -> Array:

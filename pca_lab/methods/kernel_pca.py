@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.eigen import leading_eigenpairs, suits_lanczos
-from pca_lab.methods.krylov import block_lanczos, symmetric_product
-from pca_lab.methods.memory import require_memory
+from pca_lab.methods.eigen import Implicit, leading_eigenpairs
+from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import EPS
 
 
@@ -71,21 +70,37 @@ def embed_kernel(
     first_row = factor * entrywise(M[0])
     size = float(np.abs([first_row, factor * entrywise(M.diagonal())]).max()) or 1.0
     rounding = 8 * n * EPS  # rounding each entry can move an eigenvalue by n times as much
-    pairs = None
-    if n > 250 and p is not None and p <= 10:
-        pairs = block_lanczos(
-            lambda V: symmetric_product(M, V, entrywise) / (size / factor), n, p, rounding
-        )
-    if pairs is None:
-        require_memory(n, n, "This decomposition", copies=1 if suits_lanczos(n, p or n) else 5)
+
+    def times(V: Array) -> Array:
+        product = symmetric_product(V - V.mean(axis=1, keepdims=True), M, entrywise)
+        return (product - product.mean(axis=1, keepdims=True)) / (size / factor)
+
+    def build() -> Array:
         K = entrywise(M)
         K = center_kernel(K, overwrite or K is not M)
         K /= size / factor
-        pairs = leading_eigenpairs(K, p or n)
+        return K
+
+    pairs = leading_eigenpairs(Implicit(n, times, build, noise=rounding / 64), p or n)
     values = np.where(pairs[0] > rounding, pairs[0] * size, 0.0)
     kept = p or max(1, int(np.count_nonzero(values)))
     warn_of_zero_columns(values[:kept])
     return KernelEmbedding(values[:kept], pairs[1][:kept].T, first_row)
+
+
+def symmetric_product(V: Array, M: Array, entrywise: Callable[[Array], Array]) -> Array:
+    """V @ entrywise(M), reading only half of the symmetric M and storing no second matrix.
+
+    A large M does not fit in the processor's cache, so the cost is in reading it. Each strip of
+    its lower half is used twice: as it stands, and transposed, for the upper half.
+    """
+    M, V = M.T if M.flags.f_contiguous else M, np.ascontiguousarray(V.T)
+    product = np.empty(V.shape)
+    for rows in row_blocks(len(M), len(M), 2**17):
+        strip = entrywise(M[rows, : rows.stop])
+        product[rows] = strip @ V[: rows.stop]
+        product[: rows.start] += strip[:, : rows.start].T @ V[rows]
+    return product.T.copy()
 
 
 def kernel_ridge(K: Array, targets: Array, alpha: float) -> Array:

@@ -1,8 +1,10 @@
-"""A few leading eigenpairs of a large centred matrix, in few passes over it.
+"""A few leading eigenpairs of a large symmetric matrix S, by block Lanczos iteration.
 
-An n×n kernel is far larger than the processor's cache, so the cost is the number of times that
-it is read. Multiplying a block of vectors at once takes about a fifth as many readings as
-`leading_eigenpairs` would, and gives the same pairs.
+Repeated multiplication by S magnifies the leading eigenvectors, so they soon lie almost wholly in
+the span Q of V, V S, V S², …. They are then found from the small matrix T = Q S Qᵀ.
+
+SciPy's `eigsh` does the same one vector at a time. A block of vectors reads S less often, and
+staying within NumPy keeps the two libraries' BLAS threads from competing for the cores.
 """
 
 from collections.abc import Callable
@@ -10,50 +12,66 @@ from collections.abc import Callable
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.eigen import fix_signs
-from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.scaling import EPS
 
-MOST_PASSES = 40
-
-
-def symmetric_product(M: Array, V: Array, entrywise: Callable[[Array], Array]) -> Array:
-    """entrywise(M) @ V, reading only half of the symmetric M and storing no second matrix."""
-    M = M.T if M.flags.f_contiguous else M
-    product = np.empty(V.shape)
-    for rows in row_blocks(len(M), len(M), 2**17):
-        strip = entrywise(M[rows, : rows.stop])
-        product[rows] = strip @ V[: rows.stop]
-        product[: rows.start] += strip[:, : rows.start].T @ V[rows]
-    return product
+Product = Callable[[Array], Array]  # from the rows V to V S
 
 
-def block_lanczos(
-    times: Callable[[Array], Array], n: int, p: int, rounding: float
-) -> tuple[Array, Array] | None:
-    """The p leading pairs of H K H, as `leading_eigenpairs` gives them, where times(V) is K V.
+def lanczos(times: Product, n: int, p: int, width: int, noise: float) -> tuple[Array, Array] | None:
+    """The p largest eigenvalues and their vectors as rows, or None if they do not settle.
 
-    They lie almost wholly in the span Q of V, K V, K² V, …, so they come from the small matrix
-    T = Qᵀ K Q. Keeping Q orthogonal to the constant vector does the centring. Returns None if
-    they have not settled, as happens when many eigenvalues are nearly equal. An eigenvalue
-    below `rounding` is no more than noise.
+    A block of `width` vectors can find only that many copies of a repeated eigenvalue, which
+    symmetric data have. If it finds that many, there may be more, so a wider block looks again.
     """
-    width, rng = p + 2, np.random.default_rng(0)
-    passes = min(MOST_PASSES, (n - 1) // width)
-    Q, T = np.full((n, 1), n**-0.5), np.zeros((passes * width, passes * width))
-    V = rng.standard_normal((n, width))
-    for size in range(width, passes * width + 1, width):
-        for _ in range(2):  # the second round removes what rounding left of the first
-            V = np.linalg.qr(V - Q @ (Q.T @ V)).Q
-        Q = np.hstack([Q, V])
-        V = times(np.ascontiguousarray(V))
-        inside = Q.T @ V
-        V -= Q @ inside
-        T[size - width : size, :size] = inside[1:].T
+    while pairs := _iterate(times, n, p, width, noise):
+        values = pairs[0]
+        tie = 1e-9 * np.abs(values) + 1e-13 * np.abs(values).max() + noise
+        ahead = values > values[-1] + tie  # more copies of the last one would change nothing
+        if not (ahead & (values - np.roll(values, 1 - width) <= tie))[: p - width + 1].any():
+            break
+        width = min(4 * width, p)
+    return pairs
+
+
+def _iterate(
+    times: Product, n: int, p: int, width: int, noise: float
+) -> tuple[Array, Array] | None:
+    """Grow Q until |y S - λ y| is down to rounding for each pair, or to the `noise` in S."""
+    rng = np.random.default_rng(0)
+    room = min(n - width, 3 * p + 12 * width)
+    Q, T, size = np.empty((room, n)), np.zeros((room, room)), 0
+    V, start, next_look = rng.standard_normal((width, n)), 0, 2 * (p + width)
+    for _ in range(2 * n // width):
+        new = slice(size, size + width)
+        Q[new] = _new_directions(V, Q[:size], rng)
+        size += width
+        V = times(Q[new])
+        recent = slice(start, size)  # S is symmetric, so V has nothing along earlier blocks
+        T[new, recent] = V @ Q[recent].T
+        V -= T[new, recent] @ Q[recent]  # what leaves the span, and so the error in each pair
+        start, full = new.start, size + width > room
+        if size < next_look and not full:
+            continue
         values, U = np.linalg.eigh(T[:size, :size])
-        values, U = values[: -p - 1 : -1], U[:, : -p - 1 : -1]
-        errors = np.linalg.norm(V @ U[-width:], axis=0)  # |H K y - λ y| for each pair
-        if size > width and (errors <= 1e-11 * np.abs(values) + rounding / 64).all():
-            return values, fix_signs((Q[:, 1:] @ U).T)
-        if np.linalg.norm(V, axis=0).min() <= rounding:  # nothing new, so look elsewhere
-            V += rounding / (64 * n) * rng.standard_normal(V.shape)
+        values, U = values[::-1], U.T[::-1].copy()
+        unit = np.abs(values).max() or 1.0
+        errors = np.linalg.norm(U[:p, new] @ np.linalg.qr(V.T / unit, mode="r").T, axis=1)
+        if (errors <= (1e-11 * np.abs(values[:p]) + noise) / unit + 8 * EPS).all():
+            return values[:p], U[:p] @ Q[:size]
+        if full:  # Start again from the best vectors so far, on which T is diagonal.
+            start, size, known = 0, p + (room - p) // 4, Q[:size]
+            T[:] = 0
+            Q[:size], T[:size, :size] = U[:size] @ known, np.diag(values[:size])
+        next_look = size + max(p // 2, 3 * width if errors.max() > 1e-4 else 0)
     return None
+
+
+def _new_directions(V: Array, Q: Array, rng: np.random.Generator) -> Array:
+    """Orthonormal rows that span V and are at right angles to Q; any such, if V has nothing new."""
+    while True:
+        V = np.linalg.qr(V.T).Q.T
+        overlap = V @ Q.T
+        V = V - overlap @ Q
+        if np.vdot(overlap, overlap) < EPS:
+            return V
+        V += EPS * rng.standard_normal(V.shape)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import splu
 
 from pca_lab.arrays import Array
-from pca_lab.methods.distances import in_safe_units
+from pca_lab.methods.distances import in_safe_units, squares_by_product
 from pca_lab.methods.eigen import fix_signs
 from pca_lab.methods.graphs import closed_group_sizes, connected_neighbors, directed_graph
 from pca_lab.methods.memory import require_memory, row_blocks
@@ -39,15 +39,36 @@ def mixing_weights(X: Array, Q: Array, neighbors: Array, reg: float) -> Array:
     X, Q, _ = in_safe_units(X, Q)
     m, k = neighbors.shape
     weights = np.empty((m, k))
-    for rows in row_blocks(m, k * max(k, X.shape[1]), 2**16):
-        Z = X[neighbors[rows]]
-        Z -= Q[rows, None]
-        C = Z @ Z.mT
+    # A table's rounding, about 1e-13, must be small beside `reg`.
+    few_and_wide = Q is X and m < min(X.shape[1], 60 * k) and reg >= 1e-6
+    grams = _grams_from_distances(X, neighbors) if few_and_wide else _grams(X, Q, neighbors)
+    for rows, C in grams:
         trace = np.trace(C, axis1=1, axis2=2)
         C /= np.where(trace > 0, trace, 1)[:, None, None]
         C += max(reg, k * EPS) * np.eye(k)
         weights[rows] = np.linalg.solve(C, np.ones(k))
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _grams(X: Array, Q: Array, neighbors: Array) -> Iterator[tuple[slice, Array]]:
+    """The matrices C = Z Zᵀ, for a few rows of Q at a time."""
+    m, k = neighbors.shape
+    for rows in row_blocks(m, k * max(k, X.shape[1]), 2**16):
+        Z = X[neighbors[rows]]
+        Z -= Q[rows, None]
+        yield rows, Z @ Z.mT
+
+
+def _grams_from_distances(X: Array, neighbors: Array) -> Iterator[tuple[slice, Array]]:
+    """The same for the rows of X itself, from one table of distances that they all share.
+
+    By the law of cosines, (a - x)·(b - x) = (|a - x|² + |b - x|² - |a - b|²) / 2.
+    """
+    S = squares_by_product(X, X)
+    for rows in row_blocks(len(X), neighbors.shape[1] ** 2, 2**16):
+        near = neighbors[rows]
+        spokes = np.take_along_axis(S[rows], near, axis=1)
+        yield rows, (spokes[:, :, None] + spokes[:, None] - S[near[:, :, None], near[:, None]]) / 2
 
 
 def lle_embed(W: Array | csr_array, p: int) -> Array:

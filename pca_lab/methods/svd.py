@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import norm
 from scipy.sparse import csr_array, issparse
-from scipy.sparse.linalg import LinearOperator
 
 from pca_lab.arrays import Array
 from pca_lab.methods.centered import Centered
-from pca_lab.methods.eigen import fix_signs, leading_eigenpairs, signs, suits_lanczos
+from pca_lab.methods.eigen import Implicit, fix_signs, leading_eigenpairs, signs
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center, safe_unit
 
@@ -47,12 +46,12 @@ def centered_norm(X: Array, size: float) -> float:
 def decompose(data: Centered, p: int) -> SVD:
     """The truncated SVD by the fast route if that is accurate for these data, else directly."""
     with np.errstate(all="ignore"):
-        G, total = _gram(data, p)
+        G, total = _gram(data)
     found = _through_gram(data, G, total, p) if 1e-200 < total < 1e200 else None
     return found or _directly(data, p)
 
 
-def _through_gram(data: Centered, G: Array, total: float, p: int) -> SVD | None:
+def _through_gram(data: Centered, G: Array | Implicit, total: float, p: int) -> SVD | None:
     """The SVD from the smaller Gram matrix G, or None if squaring has lost a component.
 
     X = U diag(s) A gives XᵀX = Aᵀ diag(s²) A and X Xᵀ = U diag(s²) Uᵀ. So the eigenvectors of the
@@ -67,7 +66,7 @@ def _through_gram(data: Centered, G: Array, total: float, p: int) -> SVD | None:
     if not data.wide:
         if rank == p or np.linalg.norm(data.project(V[rank:])) <= nothing:
             return SVD(V, s, np.sqrt(total))
-        return None if issparse(data.X) else _second_pass(data, G, p)
+        return None if isinstance(G, Implicit) else _second_pass(data, G, p)
     A = data.combine(V[:rank] / s[:rank, None])
     if rank < p:
         rest = data.combine(V[rank:])
@@ -120,16 +119,19 @@ def _rounding(data: Centered, largest: float) -> float:
     return float(8 * np.sqrt(max(data.X.shape)) * EPS * largest)
 
 
-def _gram(data: Centered, p: int) -> tuple[Array, float]:
-    """The smaller Gram matrix and its trace. For large sparse data it only multiplies."""
+def _gram(data: Centered) -> tuple[Array | Implicit, float]:
+    """The smaller Gram matrix and its trace. That of sparse data is dense, so it is not stored."""
     m = min(data.X.shape)
-    if issparse(data.X) and suits_lanczos(m, p):
-        M = data.X.T if data.wide else data.X
-        Mt = M.T
-        return LinearOperator((m, m), lambda v: Mt @ (M @ v), dtype=float), (M**2).sum()
-    require_memory(m, m, "This decomposition", copies=3)
-    G = data.gram()
-    return G.toarray() if hasattr(G, "toarray") else G, G.trace()
+    if not issparse(data.X):
+        require_memory(m, m, "This decomposition", copies=2)
+        return (G := data.gram()), G.trace()
+    M = data.X.T if data.wide else data.X
+    Mt = M.T
+
+    def times(V: Array) -> Array:  # SciPy multiplies single vectors faster than narrow blocks
+        return np.array([Mt @ (M @ v) for v in V])
+
+    return Implicit(m, times, lambda: (Mt @ M).toarray(), width=2), (M**2).sum()
 
 
 def _complete(A: Array, p: int) -> Array:

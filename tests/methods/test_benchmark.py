@@ -1,9 +1,13 @@
 """The benchmark's table must not flatter us."""
 
+import numpy as np
+import pytest
 from sklearn import decomposition
+from sklearn.preprocessing import FunctionTransformer
 
+from benchmarks.growth import Growth, growth_row
 from benchmarks.linear_cases import lost_variance, wine
-from benchmarks.methods import compare
+from benchmarks.methods import compare, summary
 from benchmarks.timing import Case
 from pca_lab import PCA
 
@@ -24,3 +28,15 @@ def test_a_less_accurate_result_is_marked(monkeypatch):
 def test_a_less_accurate_peer_does_not_count_as_equal(monkeypatch):
     text = row(PCA(2), decomposition.PCA(1), monkeypatch).text
     assert "none equal" in text and "worse" not in text
+
+
+def test_one_huge_ratio_does_not_carry_the_capped_mean():
+    text = summary([5, 8000])
+    assert "**200.0×** the default" in text and "**10.0×** with each ratio capped" in text
+
+
+@pytest.mark.parametrize(("power", "marked"), [(1, True), (2, False)])
+def test_memory_that_outgrows_the_need_is_marked(power, marked):
+    table = FunctionTransformer(lambda X: X @ X.T)
+    case = Growth(table, "n×1", lambda n: np.ones((n, 1)), 200, power)
+    assert ("**too fast**" in growth_row(case)) == marked

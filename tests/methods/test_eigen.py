@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse.linalg import aslinearoperator
 
 from pca_lab.methods.eigen import fix_signs, leading_eigenpairs
 
@@ -18,14 +17,16 @@ SPECTRA = {
 
 
 @pytest.mark.parametrize("name", SPECTRA)
-@pytest.mark.parametrize(("p", "unit"), [(3, 1), (12, 1e-90), (12, 1e90), (40, 1), (N, 1)])
+@pytest.mark.parametrize(
+    ("p", "unit"), [(1, 1), (3, 1), (7, 1), (12, 1e-90), (12, 1e90), (40, 1), (N, 1)]
+)
 def test_leading_pairs_are_all_found_and_always_the_same(name, p, unit):
     S = ROTATION * SPECTRA[name] @ ROTATION.T
-    values, V = leading_eigenpairs(aslinearoperator(unit * S), p)
+    values, V = leading_eigenpairs(unit * S, p)
     assert_allclose(values / unit, SPECTRA[name][:p], atol=1e-10)
     assert_allclose(V @ S, values[:, None] / unit * V, atol=1e-9)
     assert_allclose(V @ V.T, np.eye(p), atol=1e-9)
-    assert_array_equal(leading_eigenpairs(aslinearoperator(unit * S), p)[1], V)
+    assert_array_equal(leading_eigenpairs(unit * S, p)[1], V)
 
 
 def test_rounding_does_not_decide_a_sign():

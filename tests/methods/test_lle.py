@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pca_lab import LLE, datasets
-from pca_lab.methods.lle import lle, lle_embed, lle_weights
+from pca_lab.methods.lle import lle, lle_embed, lle_weights, mixing_weights
+from pca_lab.methods.neighbors import nearest_others
 
 
 def test_weights_by_hand():
@@ -48,3 +49,12 @@ def test_new_points_go_there_and_back():
     new = datasets.swiss_roll(50, seed=1).X
     back = model.inverse_transform(model.transform(new))
     assert np.median(np.linalg.norm(back - new, axis=1)) < 0.3
+
+
+@pytest.mark.parametrize(("offset", "spread"), [(0, 1), (1e9, 1), (0, 1e-7), (0, 0)])
+def test_wide_data_get_the_same_weights_from_distances_as_from_differences(offset, spread):
+    rng = np.random.default_rng(0)
+    X = offset + np.repeat(rng.random((5, 90)), 8, axis=0) + spread * rng.random((40, 90))
+    neighbors = nearest_others(X, 6)[1]
+    expected = mixing_weights(X, X.copy(), neighbors, 1e-3)
+    assert_allclose(mixing_weights(X, X, neighbors, 1e-3), expected, atol=1e-9)
