@@ -9,15 +9,16 @@ from typing import Any
 from IPython.display import display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageOps
 
 # Photographs and dense clouds are several times smaller as JPEG, which keeps notebooks light.
 LARGEST_PNG = 60_000
+MARGIN = 8
 
 
 def show(figure: Figure, alt: str) -> None:
     """Display `figure`. `alt` tells a reader who can't see it what it shows."""
-    _publish(*encode(figure), alt, {})
+    _publish(*encode(figure, trim=True), alt, {})
 
 
 def slider(
@@ -61,11 +62,13 @@ def slider(
     _publish(*redraw(), alt, box._repr_mimebundle_())
 
 
-def encode(figure: Figure) -> tuple[str, str]:
-    """The figure's MIME type and its image in base64."""
+def encode(figure: Figure, trim: bool = False) -> tuple[str, str]:
+    """The figure's MIME type and its image in base64. `trim` evens out its white margins."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+    if trim:
+        image = ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), MARGIN, "white")
     image.save(png := io.BytesIO(), "PNG")
     mime, file = "image/png", png
     if png.tell() > LARGEST_PNG:

@@ -19,6 +19,7 @@ matplotlib.rcParams.update(
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 11,
+        "figure.constrained_layout.h_pad": 0.09,
         "legend.fontsize": 9,
         "legend.frameon": False,
     }
