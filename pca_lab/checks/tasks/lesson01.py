@@ -80,6 +80,13 @@ def _blocks(image: Array, size: int) -> Array:
     return windows.reshape(*windows.shape[:2], -1)
 
 
+def _stored_at_corners(image: Array, size: int) -> Array:
+    means = np.zeros(np.array(image.shape) // size)
+    for i, j in np.ndindex(means.shape):
+        means[i * size, j * size] = _blocks(image, size)[i, j].mean()
+    return means
+
+
 TASKS = (
     Task(
         name="distance_by_hand",
@@ -376,6 +383,12 @@ TASKS = (
                 like=lambda image, size: np.lib.stride_tricks.sliding_window_view(
                     image, (size, size)
                 )[: len(image) // size, : image.shape[1] // size].mean(axis=(2, 3)),
+            ),
+            Mistake(
+                "pixels-for-blocks",
+                "An index ran off the small image. The block that starts at pixel i is block "
+                "number i // size, so the two images need different indices.",
+                like=_stored_at_corners,
             ),
         ],
     ),

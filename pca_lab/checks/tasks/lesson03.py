@@ -289,6 +289,12 @@ TASKS = (
                 "wanted, and the rest are 0.",
                 like=lambda X: _shares(_pairs(_covariance(X), len(X))[1]),
             ),
+            Mistake(
+                "data-for-covariance",
+                "Eigenvalues need a square matrix, and `X` is the table of data. Make its "
+                "covariance matrix first.",
+                like=lambda X: _shares(np.linalg.eigvalsh(X)[::-1]),
+            ),
         ],
     ),
     Task(
@@ -347,7 +353,8 @@ TASKS = (
             Mistake(
                 "not-converged",
                 "The vector is still turning when you stop: C v is not yet parallel to v. "
-                "Multiply more times, feeding each result into the next.",
+                "Multiply more times, feeding each result into the next, and keep `return` "
+                "outside the loop.",
                 when=lambda out, C: not _is_eigenvector(C, out[1]),
             ),
         ],

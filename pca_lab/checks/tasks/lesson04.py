@@ -1,6 +1,7 @@
 """Tasks of 04_compression."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -61,6 +62,11 @@ def _through(X: Array, A: Array) -> Array:
 
 def _principal(X: Array) -> Array:
     return _axes(X - X.mean(axis=0))
+
+
+def _pair_for_axes(X: Array, p: int) -> Array:
+    pair: Any = _principal(X)[:p], X.var(axis=0)[:p]
+    return X @ pair.T
 
 
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
@@ -303,6 +309,12 @@ TASKS = (
                 "ignores-p",
                 "The data came back unchanged, so nothing was dropped. Keep only the first p axes.",
                 like=lambda X, p: X,
+            ),
+            Mistake(
+                "not-unpacked",
+                "A pair of results was used as one array. `principal_axes` returns "
+                "`(axes, variances)`, so give each its own name.",
+                like=_pair_for_axes,
             ),
         ],
     ),

@@ -56,6 +56,10 @@ def _axes(counts: Array, k: int) -> Array:
     return np.linalg.svd(counts, full_matrices=False).Vh[:k]
 
 
+def _columns_of_vt(A: Array, k: int) -> Array:
+    return np.linalg.svd(A).Vh[:, :k]
+
+
 def _on_axes(counts: Array, query: Array, axes: Array) -> Array:
     return _cosines(counts @ axes.T, axes @ query)
 
@@ -104,6 +108,9 @@ def _scores_at(indices: Array, scores: Array, m: int) -> Array:
 ONE_TOO_FEW = "You kept k − 1 layers. A slice stops just before its end, so it needs no −1."
 ONE_TOO_MANY = "You kept k + 1 layers. Counting from 0, the first k end at index k − 1."
 CENTRED = "You centred the table, as PCA would. The truncated SVD takes it as it comes."
+COLUMNS_OF_VT = (
+    "You took columns of `svd`'s third result. It is already Vᵀ, so the right vectors are its rows."
+)
 DOT_PRODUCTS = (
     "Those are dot products, which favour long vectors. A cosine divides by both lengths."
 )
@@ -178,9 +185,21 @@ TASKS = (
             ),
             Mistake(
                 "rows-for-columns",
-                "You took columns of `svd`'s third result. It is already Vᵀ, so the right "
-                "vectors are its rows.",
-                like=lambda A, k: A @ _axes(A, k).T @ np.linalg.svd(A).Vh.T[:k],
+                COLUMNS_OF_VT,
+                like=lambda A, k: A @ _axes(A, k).T @ _columns_of_vt(A, k).T,
+            ),
+            Mistake(
+                "rows-for-columns",
+                COLUMNS_OF_VT,
+                like=lambda A, k: A @ _axes(A, k).T @ _columns_of_vt(A, k),
+            ),
+            Mistake(
+                "vector-for-diagonal",
+                "The singular values come as a plain list, so `@` adds the layers up too soon. "
+                "`np.diag` makes the matrix Σ of them.",
+                like=lambda A, k: (
+                    np.linalg.svd(A).U[:, :k] @ np.linalg.svdvals(A)[:k] @ _axes(A, k)
+                ),
             ),
         ],
     ),
@@ -375,11 +394,8 @@ TASKS = (
             ),
             Mistake(
                 "rows-for-columns",
-                "You took columns of `svd`'s third result. It is already Vᵀ, so the right "
-                "vectors are its rows.",
-                like=lambda counts, query, k: _on_axes(
-                    counts, query, np.linalg.svd(counts).Vh.T[:k]
-                ),
+                COLUMNS_OF_VT,
+                like=lambda counts, query, k: _on_axes(counts, query, _columns_of_vt(counts, k).T),
             ),
             Mistake(
                 "dot-products",
@@ -426,6 +442,13 @@ TASKS = (
                 "dot-products",
                 DOT_PRODUCTS,
                 like=lambda counts, j, k: _terms(counts, k) @ _terms(counts, k)[j],
+            ),
+            Mistake(
+                "rows-for-columns",
+                COLUMNS_OF_VT,
+                like=lambda counts, j, k: _like_row(
+                    _columns_of_vt(counts, k) * np.linalg.svdvals(counts)[:k], j
+                ),
             ),
         ],
     ),

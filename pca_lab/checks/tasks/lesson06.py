@@ -39,6 +39,16 @@ def _axis_numbers(rows: Array, X: Array) -> list[int]:
     return [int(c.argmax()) if c.max() > 1 - 1e-8 else -1 for c in cosines]
 
 
+def _recipes(X: Array) -> Array:
+    return np.linalg.eigh(_gram(_differences(X))).eigenvectors
+
+
+def _mixed_by(rows: Array, recipes: Array, X: Array) -> bool:
+    """Whether each row lies along the mixture of centred images that one of the recipes makes."""
+    cosines = np.abs(_unit_rows(rows) @ _unit_rows(recipes @ _differences(X)).T)
+    return bool((cosines > 1 - 1e-8).any(axis=1).all())
+
+
 def _probes(rng: Generator) -> list[tuple[Array, Array, Array]]:
     return [
         (3 * direction(rng, d), direction(rng, d), rotation(rng, d)[:p])
@@ -251,6 +261,21 @@ TASKS = (
                 "An axis came back for every image. Keep only the first p.",
                 like=lambda X, p: _axes(_differences(X), len(X)),
             ),
+            Mistake(
+                "rows-for-columns",
+                "The eigenvectors are the columns of what `eigh` returns, and you mixed the "
+                "images by its rows.",
+                when=lambda out, X, p: any(
+                    _mixed_by(out, _recipes(X)[:, ::order], X) for order in (1, -1)
+                ),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You reversed the entries of each eigenvector, and left the eigenvectors in "
+                "their old order. `[::-1]` reverses rows, and `eigh` gives columns.",
+                # The first recipe is constant, so its mixture is only rounding error.
+                when=lambda out, X, p: _mixed_by(out[1:], _recipes(X)[::-1].T, X),
+            ),
         ],
     ),
     Task(
@@ -287,6 +312,12 @@ TASKS = (
                 "closest point is the reconstruction.",
                 like=lambda x, mean, axes: np.linalg.norm(x - mean),
             ),
+            Mistake(
+                "mean-twice",
+                "You compared the centred image with a reconstruction that has the mean in it. "
+                "Either both have the mean, or neither does.",
+                like=lambda x, mean, axes: np.linalg.norm(x - 2 * mean - axes @ (x - mean) @ axes),
+            ),
         ],
     ),
     Task(
@@ -318,6 +349,12 @@ TASKS = (
                 "You added absolute differences. Euclidean distance adds their squares and "
                 "takes the root.",
                 like=lambda scores, gallery: _closest(_distances(scores, gallery, 1)),
+            ),
+            Mistake(
+                "missing-axis",
+                "The whole gallery was added up into one distance, so the index is always 0. "
+                "Give the sum (or the norm) an `axis`, so that each row keeps its own.",
+                like=lambda scores, gallery: (0, np.linalg.norm(gallery - scores)),
             ),
         ],
     ),
@@ -410,6 +447,12 @@ TASKS = (
                     < _total(_best(good, bad), good, bad) + 1e-9
                 ),
             ),
+            Mistake(
+                "sum-for-join",
+                "The two arrays differ in length, so they can't be paired entry by entry. `+` "
+                "joins lists, but adds arrays: `np.concatenate` joins those.",
+                like=lambda good, bad: good + bad,
+            ),
         ],
     ),
     Task(
@@ -454,6 +497,12 @@ TASKS = (
                 like=lambda off, gaps, people, face, known: np.select(
                     [off > face, gaps > known], [-1, -2], people
                 ),
+            ),
+            Mistake(
+                "array-as-condition",
+                "`if`, `and` and `or` need one answer, and got one for every visitor. Take the "
+                "visitors one at a time in a loop, or use masks or `np.where`.",
+                like=lambda off, gaps, people, face, known: -2 if off > face else people,
             ),
         ],
     ),

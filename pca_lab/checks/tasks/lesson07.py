@@ -36,6 +36,10 @@ def _means(X: Array, y: Array) -> Array:
     return np.array([members.mean(axis=0) for members in _members(X, y)])
 
 
+def _means_by_position(X: Array, y: Array) -> Array:
+    return np.array([X[y == k].mean(axis=0) for k in range(len(set(y)))])
+
+
 def _scatter(X: Array) -> Array:
     return len(X) * np.cov(X.T, bias=True)
 
@@ -94,11 +98,15 @@ def _top_of_symmetric(M: Array, p: int) -> Array:
     return np.linalg.eigh(M).eigenvectors.T[::-1][:p]
 
 
-def _swapped_axes(within: Array, between: Array, p: int) -> Array:
-    """SciPy itself, so that a singular `between` gives the student's own error or nonsense."""
+def _scipy_vectors(top: Array, bottom: Array) -> Array:
+    """SciPy itself, so that the signs, errors and nonsense are the student's own."""
     from scipy.linalg import eigh
 
-    return eigh(within, between)[1].T[::-1][:p]
+    return eigh(top, bottom)[1]
+
+
+def _among(rows: Array, table: Array) -> bool:
+    return all(any(np.allclose(row, other) for other in table) for row in rows)
 
 
 def _distances(X_train: Array, X_test: Array, order: int = 2) -> Array:
@@ -120,6 +128,10 @@ NO_WHITENING = (
 NO_INVERSE = (
     "You multiplied by S_W, which favours the directions where the classes are wide. Use its "
     "inverse."
+)
+EMPTY_CLASSES = (
+    "The NaN suggests the mean of an empty class. The labels need not be 0, 1, 2 and so on: use "
+    "those that occur."
 )
 AVERAGED = (
     "You added the classes' covariances, which gives a small class the same say as a large "
@@ -176,9 +188,14 @@ TASKS = (
             ),
             Mistake(
                 "labels-as-indices",
-                "You looked for the labels 0, 1, 2 and so on, and found empty classes. Use "
-                "the labels that occur.",
-                like=lambda X, y: [X[y == k].mean(axis=0) for k in range(len(set(y)))],
+                EMPTY_CLASSES,
+                like=_means_by_position,
+            ),
+            Mistake(
+                "repeated-labels",
+                "There is a row for every sample, so the means repeat. Loop over the different "
+                "labels, once each, and not over `y` itself.",
+                like=lambda X, y: [X[y == label].mean(axis=0) for label in y],
             ),
         ],
     ),
@@ -276,6 +293,12 @@ TASKS = (
                 "brackets.",
                 like=lambda within, between, w: w @ between @ w / w @ within @ w,
             ),
+            Mistake(
+                "elementwise-product",
+                "The result is still a matrix. `*` and `/` work entry by entry, so make the top "
+                "and the bottom one number each with `@`.",
+                like=lambda within, between, w: between / within,
+            ),
         ],
     ),
     Task(
@@ -309,6 +332,15 @@ TASKS = (
                 "ignores-labels",
                 "That is PCA's first axis, which never looks at the labels.",
                 like=lambda X, y: _top_of_symmetric(_scatter(X), 1)[0],
+            ),
+            Mistake(
+                "labels-as-indices", EMPTY_CLASSES, like=lambda X, y: _means_by_position(X, y)[0]
+            ),
+            Mistake(
+                "labels-as-indices",
+                "The scatter matrix is singular, as it is when both classes come out empty. The "
+                "labels need not be 0 and 1: use those that occur.",
+                like=lambda X, y: np.linalg.inv(X[y == 0].T @ X[y == 0]),
             ),
         ],
     ),
@@ -360,7 +392,21 @@ TASKS = (
                 "swapped-arguments",
                 "You gave `eigh` the two matrices the wrong way round. It solves a w = λ b w, "
                 "so the top of the ratio comes first.",
-                like=_swapped_axes,
+                like=lambda within, between, p: _scipy_vectors(within, between).T[::-1][:p],
+            ),
+            Mistake(
+                "rows-for-columns",
+                "The eigenvectors are the columns of what `eigh` returns, and you took its rows. "
+                "Transpose it first.",
+                when=lambda out, within, between, p: any(
+                    _among(out[:, ::order], _scipy_vectors(between, within)) for order in (1, -1)
+                ),
+            ),
+            Mistake(
+                "wrong-axis",
+                "You reversed the entries of each eigenvector, and left the eigenvectors in "
+                "their old order. `[::-1]` reverses rows, and `eigh` gives columns.",
+                like=lambda within, between, p: _scipy_vectors(between, within)[::-1].T[:p],
             ),
         ],
     ),
@@ -412,6 +458,12 @@ TASKS = (
                 "You took the second nearest. A test row is not among the training rows, so "
                 "there is no self to skip.",
                 like=lambda X, y, T: y[_distances(X, T).argsort(axis=1)[:, 1]],
+            ),
+            Mistake(
+                "missing-axis",
+                "Every test row got the first label, as happens when all its distances are "
+                "added up into one. Does the sum (or the norm) have an `axis`?",
+                like=lambda X, y, T: np.full(len(T), y[0]),
             ),
         ],
     ),

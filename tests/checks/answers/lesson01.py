@@ -169,3 +169,13 @@ wrong(blocks, "wrong-axis")(
         [np.hsplit(strip, size) for strip in np.vsplit(image, size)], (0, 1)
     )
 )
+
+
+@wrong(blocks, "pixels-for-blocks")
+def one_index_for_both_images(image, size):
+    h, w = image.shape
+    small = np.zeros((h // size, w // size))
+    for top in range(0, h, size):
+        for left in range(0, w, size):
+            small[top, left] = image[top : top + size, left : left + size].mean()
+    return small

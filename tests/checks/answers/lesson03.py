@@ -203,6 +203,14 @@ wrong("power_iteration", "unlucky-start")(lambda C: iterate(C, v=np.ones(len(C))
 wrong("power_iteration", "wrong-eigenvalue")(lambda C: (1.0, iterate(C)[1]))
 wrong("power_iteration", "not-finite")(lambda C: iterate(C, size=lambda v: 1))
 wrong("power_iteration", "swapped-outputs")(lambda C: iterate(C)[::-1])
+wrong("power_iteration", "not-converged")(lambda C: iterate(C, 1))
+
+
+@wrong("explained_variance_ratio", "data-for-covariance")
+def eigenvalues_of_the_table(X):
+    values = np.sort(np.linalg.eigvalsh(X))[::-1]
+    return values / values.sum()
+
 
 equivalent("power_iteration", "v = np.random.default_rng(1).standard_normal(len(C))", "any start")
 for steps in (199, 201):

@@ -173,3 +173,9 @@ wrong(back, "levels-for-scores")(lambda L, low, step, A, mean: mean + np.dot(L, 
 wrong(back, "wrong-order")(lambda L, low, step, A, mean: mean + step * ((low + L) @ A))
 wrong(back, "wrong-order")(lambda L, low, step, A, mean: (L @ A) * step + low + mean)
 wrong(back, "extra-transpose")(lambda L, low, step, A, mean: (L * step + low) @ A.T + mean)
+
+
+@wrong("reconstruct", "not-unpacked")
+def keeps_the_pair(X, p):
+    axes = principal_axes(X, p)
+    return (X - X.mean(0)) @ axes.T @ axes + X.mean(0)

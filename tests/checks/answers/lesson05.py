@@ -147,6 +147,26 @@ wrong(top, "absolute-value")(lambda s, m: abs(s).argsort()[::-1][:m])
 wrong(top, "repeats-ties")(lambda s, m: [list(s).index(v) for v in sorted(s)[::-1][:m]])
 wrong(top, "off-by-one")(lambda s, m: (-s).argsort()[:m] + 1)
 
+
+@wrong("low_rank", "rows-for-columns")
+def both_cut_by_columns(A, k):
+    U, s, V = svd(A)
+    return U[:, :k] @ np.diag(s[:k]) @ V[:, :k]
+
+
+@wrong("low_rank", "vector-for-diagonal")
+def no_diagonal_matrix(A, k):
+    U, s, Vt = svd(A, full_matrices=False)
+    return U[:, :k] @ s[:k] @ Vt[:k]
+
+
+@wrong(related, "rows-for-columns")
+def third_result_as_v(counts, j, k):
+    _, s, V = svd(counts)
+    terms = V[:, :k] @ np.diag(s[:k])
+    return [1 - cosine(term, terms[j]) for term in terms]
+
+
 for task, start, end in [
     ("low_rank", "U, s, Vt", ""),
     (lsi, "axes", ".Vh[:k]"),

@@ -73,6 +73,17 @@ wrong(axes, "transposed")(lambda X, p: snapshot(X, p).T)
 wrong(axes, "reversed")(lambda X, p: snapshot(X, p)[::-1])
 wrong(axes, "unrecognised")(lambda X, p: np.eye(X.shape[1])[:p])
 
+
+def mixed(X, choose):
+    Z = X - X.mean(0)
+    mixtures = choose(np.linalg.eigh(Z @ Z.T)[1]) @ Z
+    return mixtures / norm(mixtures, axis=1, keepdims=True)
+
+
+wrong(axes, "rows-for-columns")(lambda X, p: mixed(X, lambda U: U[::-1][:p]))
+wrong(axes, "rows-for-columns")(lambda X, p: mixed(X, lambda U: U[:, ::-1][:p]))
+wrong(axes, "wrong-axis")(lambda X, p: mixed(X, lambda U: U[::-1][:, :p].T))
+
 off = "face_space_distance"
 right(off)(lambda x, m, A: math.dist(x, m + sum((a @ (x - m)) * a for a in A)))
 right(off)(lambda x, m, A: np.sqrt(norm(x - m) ** 2 - norm(A @ (x - m)) ** 2))
@@ -81,6 +92,7 @@ wrong(off, "missing-root")(lambda x, m, A: np.sum((x - m - A.T @ A @ (x - m)) **
 wrong(off, "no-centring")(lambda x, m, A: norm(x - A.T @ A @ x))
 wrong(off, "no-centring")(lambda x, m, A: math.dist(x, A.T @ A @ x + m))
 wrong(off, "mean-not-restored")(lambda x, m, A: math.dist(x, A.T @ A @ (x - m)))
+wrong(off, "mean-twice")(lambda x, m, A: math.dist(x - m, m + A.T @ A @ (x - m)))
 wrong(off, "kept-for-dropped")(lambda x, m, A: norm(A.T @ A @ (x - m)))
 wrong(off, "distance-to-mean")(lambda x, m, A: math.dist(x, m))
 
@@ -95,6 +107,7 @@ right("closest_face")(lambda y, G: pick(np.sqrt((G**2).sum(1) - 2 * G @ y + y @ 
 wrong("closest_face", "missing-root")(lambda y, G: pick(((G - y) ** 2).sum(1)))
 wrong("closest_face", "farthest")(lambda y, G: pick(norm(G - y, axis=1), max))
 wrong("closest_face", "wrong-axis")(lambda y, G: pick(np.sqrt(((G - y) ** 2).sum(0))))
+wrong("closest_face", "missing-axis")(lambda y, G: pick([np.sqrt(((G - y) ** 2).sum())]))
 wrong("closest_face", "city-block")(lambda y, G: pick(abs(G - y).sum(1)))
 wrong("closest_face", "swapped-outputs")(lambda y, G: KDTree(G).query(y))
 wrong("closest_face", "wrong-count")(lambda y, G: KDTree(G).query(y)[1])
@@ -147,6 +160,7 @@ right(task)(search)
 right(task)(lambda g, b: search(g, b, candidates=[*np.nextafter(b, 0), g.max()]))
 right(task)(lambda g, b: search(g, b, by_percentiles, g))
 wrong(task, "counts-for-shares")(lambda g, b: search(g, b, errors))
+wrong(task, "sum-for-join")(lambda g, b: search(g, b, candidates=g + b))
 wrong(task, "rule-of-thumb")(lambda g, b: np.mean([g.mean(), b.mean()]))
 wrong(task, "one-kind-of-error")(lambda g, b: max(g))
 wrong(task, "boundary")(lambda g, b: search(g, b, candidates=b))
@@ -181,6 +195,7 @@ task = "door_verdicts"
 right(task)(one_by_one)
 right(task)(lambda e, g, who, a, b: np.where((e <= a) & (g <= b), who, -1 - (e > a)))
 wrong(task, "boundary")(lambda *args: one_by_one(*args, over=operator.ge))
+wrong(task, "array-as-condition")(lambda e, g, who, a, b: -2 if e > a else -1 if g > b else who)
 wrong(task, "swapped-codes")(lambda *args: one_by_one(*args, codes=(-1, -2)))
 wrong(task, "swapped-thresholds")(lambda e, g, who, a, b: one_by_one(e, g, who, b, a))
 wrong(task, "unrecognised")(lambda e, g, who, a, b: np.where(g > b, -1, who))

@@ -172,3 +172,24 @@ wrong(task, "city-block")(lambda X, y, T: y[cdist(T, X, "cityblock").argmin(1)])
 wrong(task, "sum-before-square")(lambda X, y, T: [y[np.argmin((X - t).sum(1) ** 2)] for t in T])
 wrong(task, "skips-nearest")(lambda X, y, T: y[KDTree(X).query(T, 2)[1][:, 1]])
 wrong(task, "unrecognised")(lambda X, y, T: y[np.argmax(T @ X.T, axis=1)])
+wrong(task, "missing-axis")(lambda X, y, T: [y[np.argmin(norm(X - t))] for t in T])
+
+wrong("class_means", "repeated-labels")(lambda X, y: [X[y == k].mean(0) for k in y])
+wrong("fisher_ratio", "elementwise-product")(lambda W, B, w: (w.T * B * w) / (w.T * W * w))
+wrong("fisher_axes", "rows-for-columns")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][::-1][:p])
+wrong("fisher_axes", "rows-for-columns")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][:p, ::-1])
+wrong("fisher_axes", "wrong-axis")(lambda W, B, p: scipy.linalg.eigh(B, W)[1][::-1, :p].T)
+
+
+@wrong("fisher_direction", "labels-as-indices")
+def classes_zero_and_one(X, y):
+    a, b = X[y == 0], X[y == 1]
+    within = sum(len(M) * np.cov(M.T, bias=True) for M in (a, b))
+    return inv(within) @ (a.mean(0) - b.mean(0))
+
+
+@wrong("fisher_direction", "labels-as-indices")
+def empty_classes_have_no_scatter(X, y):
+    a, b = X[y == 0], X[y == 1]
+    within = sum((M - M.mean(0)).T @ (M - M.mean(0)) for M in (a, b))
+    return np.linalg.solve(within, a.mean(0) - b.mean(0))
