@@ -40,6 +40,15 @@ def _unweighted(out: Array, scores: Array, groups: Array) -> bool:
     return any(np.allclose(out * scores.var(axis=0) * n, s) for s in sums for n in counts)
 
 
+def _uncentered(out: Array, scores: Array, groups: Array) -> bool:
+    """Whether either scatter, or both, was measured from 0."""
+    tops, bottoms = (
+        (table.var(axis=0), np.mean(table**2, axis=0))
+        for table in (_group_means(scores, groups), scores)
+    )
+    return any(np.allclose(out, top / bottom) for top in tops for bottom in bottoms)
+
+
 def _axis_pairs(rng: Generator) -> list[tuple[Array, Array]]:
     return [(rotation(rng, d)[:p], rotation(rng, d)[:p]) for p, d in [(2, 3), (1, 4), (3, 7)]]
 
@@ -145,6 +154,10 @@ def _judge_balance(keep: Array, y: Array, condition: Array) -> str | None:
 
 UNWEIGHTED = "Every group counted equally. Weight each group's term by its number of members."
 OVER_WITHIN = "That is between over within, Fisher's ratio. A share divides by the total."
+NOTHING_MARKED = (
+    "No row is marked. Indexing twice, as in `a[mask][:3] = True`, writes into a copy and leaves "
+    "`a` as it was."
+)
 ROW_NUMBERS = "Those are row numbers. Return a mask, with one True or False for every row."
 
 TASKS = (
@@ -190,9 +203,7 @@ TASKS = (
                 "no-centring",
                 "Both scatters should be measured from the column's mean, and these scores "
                 "don't average to 0.",
-                like=lambda scores, groups: (
-                    (_group_means(scores, groups) ** 2).sum(axis=0) / (scores**2).sum(axis=0)
-                ),
+                when=_uncentered,
             ),
             Mistake(
                 "one-mean",
@@ -278,6 +289,7 @@ TASKS = (
                 "You held out the end of the whole table. Take the end of each class.",
                 like=lambda y, fraction: _last(0 * y, fraction),
             ),
+            Mistake("nothing-marked", NOTHING_MARKED, when=lambda test, *inputs: not test.any()),
             Mistake(
                 "first-rows",
                 "You held out the first rows of each class. Take the last.",
@@ -377,6 +389,14 @@ TASKS = (
                 like=lambda X_train, X_test, radius: _gaps(X_test, X_train) <= radius,
             ),
             Mistake(
+                "index-for-value",
+                "You compared the nearest row's number with `radius`. `argmin` gives the place of "
+                "the least distance, and you need the distance itself.",
+                like=lambda X_train, X_test, radius: (
+                    np.linalg.norm(X_test[:, None] - X_train, axis=2).argmin(axis=1) <= radius
+                ),
+            ),
+            Mistake(
                 "not-euclidean",
                 "You added absolute differences. Use the Euclidean distance.",
                 like=lambda X_train, X_test, radius: _gaps(X_train, X_test, 1) <= radius,
@@ -413,6 +433,14 @@ TASKS = (
                 like=lambda y_true, y_predicted, groups: _counts(y_true == y_predicted, groups),
             ),
             Mistake(
+                "absent-groups",
+                "There is an entry for every number up to the largest label. The labels have gaps, "
+                "so visit only those that occur.",
+                like=lambda y_true, y_predicted, groups: (
+                    np.bincount(groups, y_true == y_predicted) / np.bincount(groups)
+                ),
+            ),
+            Mistake(
                 "ignores-groups",
                 "That is the accuracy of each class. Divide the rows by `groups`.",
                 like=lambda y_true, y_predicted, groups: _accuracies(y_true, y_predicted, y_true),
@@ -432,6 +460,12 @@ TASKS = (
         draw=_collections,
         judge=_judge_balance,
         mistakes=[
+            Mistake(
+                "nothing-marked",
+                f"{NOTHING_MARKED} Or did you count a combination that never occurs? The labels "
+                "need not be 0 and 1.",
+                when=lambda keep, *inputs: not keep.any(),
+            ),
             Mistake(
                 "too-few-kept",
                 "The combinations are level, but you could keep more of each: as many as the "

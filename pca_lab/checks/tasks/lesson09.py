@@ -18,6 +18,10 @@ ZERO_OVER_ZERO = (
     "A black pixel or a blank sample gave 0 / 0. Add `1e-9` to each denominator, inside its "
     "brackets."
 )
+BRACKETS = (
+    "A product entry by entry met two shapes that don't fit. Python works through `*`, `/` and "
+    "`@` from left to right, so put brackets round each matrix product."
+)
 
 # The factor that multiplies H. That of W is the same rule for the transposed problem.
 Rule = Callable[..., Array]
@@ -117,6 +121,8 @@ def _step_mistakes(rule: Rule, other: Rule) -> list[Mistake]:
             like=lambda X, W, H: (W, H * rule(X, W, H)),
         ),
         Mistake("not-finite", ZERO_OVER_ZERO, like=_step(partial(rule, tiny=0))),
+        Mistake("missing-brackets", BRACKETS, like=lambda X, W, H: H * W.T),
+        Mistake("missing-brackets", BRACKETS, like=lambda X, W, H: W * X),
     ]
 
 
@@ -143,7 +149,8 @@ def _ratios_only(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
     return _squared(X.T, new.T, W.T).T, new
 
 
-def _parts_are_right(rule: Rule) -> Callable[..., bool]:
+def _parts_follow(rule: Rule) -> Callable[..., bool]:
+    """A test of whether H was updated by this rule, whatever became of W."""
     return lambda out, X, W, H: np.allclose(out[1], H * rule(X, W, H), rtol=1e-4)
 
 
@@ -350,7 +357,7 @@ TASKS = (
                 "You multiplied by supply over demand, which moves away from the data.",
                 like=_step(lambda X, W, H: W.T @ W @ H / (W.T @ X + TINY)),
             ),
-            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_are_right(_squared)),
+            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_follow(_squared)),
         ],
     ),
     Task(
@@ -375,6 +382,7 @@ TASKS = (
                 "so it belongs inside the loop.",
                 like=lambda X, H, steps: _weights(X, H, 1) ** steps,
             ),
+            Mistake("missing-brackets", BRACKETS, like=lambda X, H, steps: _weights(X, H, 0) * X),
             Mistake("not-finite", ZERO_OVER_ZERO, like=partial(_weights, tiny=0)),
             Mistake(
                 "one-step",
@@ -475,15 +483,27 @@ TASKS = (
             Mistake(
                 "no-denominator",
                 "The weighted sums of `Q` were never divided by the sums of their weights.",
-                like=_step(lambda X, W, H: W.T @ (X / (W @ H + TINY))),
+                when=_parts_follow(lambda X, W, H: W.T @ (X / (W @ H + TINY))),
             ),
             Mistake(
                 "one-sum",
                 "You divided by the sum of a whole matrix. Each part needs its own sum: which "
                 "`axis`?",
-                like=_step(lambda X, W, H: W.T @ (X / (W @ H + TINY)) / W.sum()),
+                when=_parts_follow(lambda X, W, H: W.T @ (X / (W @ H + TINY)) / W.sum()),
             ),
-            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_are_right(_divergent)),
+            *[
+                Mistake(
+                    "sums-not-turned",
+                    "The p sums lie the wrong way to divide by. They must stand as a column, of "
+                    "shape (p, 1), for the rows of `H`, and lie flat for the columns of `W`.",
+                    like=like,
+                )
+                for like in (
+                    lambda X, W, H: H / W.sum(axis=0),
+                    lambda X, W, H: W / H.sum(axis=1, keepdims=True),
+                )
+            ],
+            Mistake("wrong-weights", WRONG_WEIGHTS, when=_parts_follow(_divergent)),
         ],
     ),
     Task(

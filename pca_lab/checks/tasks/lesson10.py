@@ -369,7 +369,7 @@ TASKS = (
                 like=lambda W: np.linalg.svd(W).U @ np.linalg.svd(W).Vh.T,
             ),
             Mistake(
-                "entry-by-entry",
+                "elementwise-product",
                 "You multiplied the two factors entry by entry, with `*`. A matrix product "
                 "needs `@`.",
                 like=lambda W: np.linalg.svd(W).U * np.linalg.svd(W).Vh,
@@ -465,6 +465,15 @@ TASKS = (
                 "`bias=True` to agree with `np.var`.",
                 like=lambda X, s: X - np.outer(s, s @ X) / (len(s) - 1) / s.var(),
             ),
+            *[
+                Mistake(
+                    "no-outer-product",
+                    "Two flat arrays were multiplied entry by entry. You need each of the n values "
+                    "of `s` times each of the d weights: an outer product, of shape (n, d).",
+                    like=like,
+                )
+                for like in (lambda X, s: s * (s @ X), lambda X, s: (s @ X) * s)
+            ],
             Mistake(
                 "one-weight",
                 "You subtracted `s` itself from every column. Each microphone hears it with a "
@@ -561,9 +570,14 @@ TASKS = (
             ),
             Mistake(
                 "missing-transpose",
-                "The faces are rebuilt, but the codes came from the columns of `W`. Each row "
-                "of `W` makes one coefficient.",
-                like=lambda Y, P, W: (Y @ W, np.linalg.inv(W) @ P),
+                "The codes came from the columns of `W`. Each row of `W` makes one coefficient.",
+                when=lambda out, Y, P, W: np.allclose(out[0], Y @ W),
+            ),
+            Mistake(
+                "wrong-images",
+                "The codes are right, but with these images they no longer rebuild Y P. Undo in "
+                "the images what you did to the scores.",
+                when=lambda out, Y, P, W: np.allclose(out[0], Y @ W.T),
             ),
         ],
     ),

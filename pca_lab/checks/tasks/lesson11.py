@@ -240,11 +240,12 @@ TASKS = (
                     "missing-root",
                     "Each eigenvector was multiplied by its eigenvalue. Y appears twice in Y "
                     "Yᵀ, so it takes the square root.",
-                    like=partial(
-                        lambda D, p, stretch: map_from_gram(gram(D), p, stretch), stretch=stretch
-                    ),
+                    like=like,
                 )
-                for stretch in (np.positive, lambda values: values.clip(0))
+                for like in (
+                    lambda D, p: map_from_gram(gram(D), p, np.positive),
+                    lambda D, p: map_from_gram(gram(D), p, lambda v: v.clip(0)),
+                )
             ],
             Mistake(
                 "ascending",
@@ -330,6 +331,12 @@ TASKS = (
                 like=lambda D, Y: np.linalg.norm(D - distances(Y)) / np.sum(D**2),
             ),
             Mistake(
+                "square-of-sum",
+                "Below the line you have the plain sum of D, or the root of its square. Square "
+                "each distance first, then add, and then take the root.",
+                like=lambda D, Y: np.linalg.norm(D - distances(Y)) / D.sum(),
+            ),
+            Mistake(
                 "difference-of-squares",
                 "You subtracted the squares of the distances. Subtract the distances first, "
                 "and square the difference.",
@@ -356,6 +363,12 @@ TASKS = (
         allow=["pca_lab.double_center"],
         draw=_tables,
         mistakes=[
+            Mistake(
+                "missing-abs",
+                "The share is negative, because the negative eigenvalues kept their signs. Add up "
+                "their sizes.",
+                like=lambda D: -_negative_share(gram(D)),
+            ),
             Mistake(
                 "signed-total",
                 "In your total the negative eigenvalues cancel some of the positive ones. Add "

@@ -40,6 +40,13 @@ def _one_stop(G: Array) -> Array:
     return (G[:, :, None] + G).min(axis=1)
 
 
+def _forgets_routes(G: Array) -> Array:
+    D = G
+    for m in range(len(G)):
+        D = np.minimum(G, D[:, [m]] + D[m])
+    return D
+
+
 def _stop_innermost(G: Array) -> Array:
     for i, j in itertools.product(range(len(G)), repeat=2):
         G[i, j] = (G[i] + G[:, j]).min()
@@ -120,6 +127,7 @@ def _waypoints(D_G: Array, start: int, end: int, equal: Callable[..., Array] = n
     return order[equal(D_G[start] + D_G[end], D_G[start, end])[order]]
 
 
+BUILD_ON = "Every term of an update must come from the table so far, and none from the original G."
 COUNTS_ITSELF = (
     "Each point has one neighbour too few. Its nearest point is itself, at distance 0, and that "
     "one doesn't count."
@@ -212,11 +220,14 @@ TASKS = (
         draw=_trails,
         mistakes=[
             Mistake(
-                "one-stop-only",
-                "Only routes with one stop were found. Each update must build on the table so "
-                "far, and not on the original G.",
-                like=_one_stop,
+                "one-stop-only", f"Only routes with one stop were found. {BUILD_ON}", like=_one_stop
             ),
+            *[
+                Mistake(
+                    "stale-value", f"Each stop throws away earlier routes. {BUILD_ON}", like=like
+                )
+                for like in (_forgets_routes, lambda G: np.minimum(G, G[:, [-1]] + G[-1]))
+            ],
             Mistake(
                 "loop-order",
                 "Some long routes are missed, because the loop over stops is innermost. Every "
@@ -277,7 +288,8 @@ TASKS = (
             ),
             Mistake(
                 "at-most-two",
-                "You found whether the graph is broken, but there can be more than two pieces.",
+                "Your count never passes 2, so it tells only whether the graph is broken. Compare "
+                "whole rows: without an `axis`, `np.unique` sees just True and False.",
                 like=lambda D_G: 1 + np.isinf(D_G).any(),
             ),
             Mistake(
@@ -376,6 +388,12 @@ TASKS = (
                 "squared-distances",
                 "You correlated the squared distances. Use the distances themselves.",
                 like=lambda D, Y: 1 - _correlation(D, Y, 2) ** 2,
+            ),
+            Mistake(
+                "whole-table",
+                "`np.corrcoef` returns a 2 × 2 table. Pick out the one entry that compares the two "
+                "lists with each other.",
+                like=lambda D, Y: (1 - np.eye(2)) * (1 - _correlation(D, Y) ** 2),
             ),
             Mistake(
                 "correlates-rows",

@@ -166,6 +166,11 @@ TASKS = (
                 like=lambda X, k: _neighbors(X, k, len(X) - k),
             ),
             Mistake(
+                "rows-for-columns",
+                "Your slice picked k whole rows. Keep every row, and pick k of its columns.",
+                like=lambda X, k: distances(X).argsort()[1 : k + 1],
+            ),
+            Mistake(
                 "distances-for-indices",
                 "Those are the distances to the neighbours. Give the neighbours' numbers.",
                 like=lambda X, k: np.sort(distances(X))[:, 1 : k + 1],
@@ -244,7 +249,7 @@ TASKS = (
         ),
         solve=_table,
         draw=lambda rng: [
-            (cloud(rng, 4, 2), 2, 0.1),
+            (cloud(rng, 4, 3), 2, 0.1),
             (cloud(rng, 25, 3), 6, 0.001),
             (cloud(rng, 10, 12), 3, 0.02),
         ],
@@ -255,6 +260,12 @@ TASKS = (
                 for name, advice, slip in SOLVER_SLIPS[:2]
             ],
             Mistake("own-neighbour", OWN_NEIGHBOR, like=partial(_table, first=0)),
+            Mistake(
+                "indices-for-points",
+                "A point was subtracted from its neighbours' numbers. Use the numbers to pick "
+                "their coordinates out of `X` first.",
+                like=lambda X, k, reg: _neighbors(X, k)[0] - X[0],
+            ),
             Mistake(
                 "ignores-reg",
                 "The weights are those of `reg` = 0.001, whatever is passed. Pass `reg` on.",
@@ -339,12 +350,18 @@ TASKS = (
                 "point in one place: skip it.",
                 like=lambda W, p: _eigenvectors(W)[:, :p],
             ),
-            Mistake(
-                "largest-eigenvalues",
-                "You took the largest eigenvalues, as in PCA. Here an eigenvalue is a cost, "
-                "so take the smallest.",
-                like=lambda W, p: _eigenvectors(W)[:, -p:],
-            ),
+            *[
+                Mistake(
+                    "largest-eigenvalues",
+                    "You took the largest eigenvalues, as in PCA. Here an eigenvalue is a cost, "
+                    "so take the smallest.",
+                    like=like,
+                )
+                for like in (
+                    lambda W, p: _eigenvectors(W)[:, -p:],
+                    lambda W, p: _eigenvectors(W)[:, -p - 1 : -1],
+                )
+            ],
             Mistake(
                 "transposed-weights",
                 "The two factors of M are the wrong way round. The transposed one comes first.",
@@ -368,7 +385,7 @@ TASKS = (
                 like=lambda W, p: _eigenvectors(W, np.multiply)[:, 1 : p + 1],
             ),
             Mistake(
-                "ones-for-identity",
+                "one-for-identity",
                 "`1 - W` subtracts every entry from 1. I is the identity matrix, with ones "
                 "only on its diagonal.",
                 like=lambda W, p: np.linalg.eigh((1 - W).T @ (1 - W)).eigenvectors[:, 1 : p + 1],

@@ -142,6 +142,18 @@ TASKS = (
                 "Row i lists who is in each place. It should give the place of each sample.",
                 like=lambda X: _distances(X).argsort(axis=1),
             ),
+            *[
+                Mistake(
+                    "wrong-axis",
+                    "One of your sorts runs down the columns. Each row is one sample's view, so "
+                    "both run along the rows.",
+                    like=like,
+                )
+                for like in (
+                    lambda X: _distances(X).argsort(axis=0).argsort(axis=1),
+                    lambda X: _distances(X).argsort(axis=1).argsort(axis=0),
+                )
+            ],
             Mistake(
                 "descending",
                 "The farthest come first. The nearest should have the lowest rank.",
@@ -268,9 +280,17 @@ TASKS = (
                 like=lambda X, gamma: _rbf(X, 0.5 / gamma**2),
             ),
             Mistake(
-                "gamma-squared",
-                "γ was squared along with the distance. Check the brackets.",
-                like=lambda X, gamma: _rbf(X, gamma**2),
+                "square-misplaced",
+                "The square takes in γ, or the whole exponential. Only the distance is squared: "
+                "check the brackets.",
+                when=lambda K, X, gamma: any(
+                    np.allclose(K, slip)
+                    for slip in (
+                        _rbf(X, gamma**2),
+                        _rbf(X, -(gamma**2)),
+                        np.exp(-2 * gamma * _distances(X)),
+                    )
+                ),
             ),
             Mistake(
                 "zero-diagonal",
@@ -291,7 +311,7 @@ TASKS = (
         draw=_kernels,
         mistakes=[
             Mistake(
-                "one-side",
+                "centred-once",
                 "Only one side is centred. Both features in a dot product lose their mean, so "
                 "rows and columns both change.",
                 when=lambda out, K: any(
@@ -300,8 +320,9 @@ TASKS = (
             ),
             Mistake(
                 "no-grand-mean",
-                "The overall mean has been taken away twice. Add it back once.",
-                like=lambda K: _centered(K) - K.mean(),
+                "Every entry is off by the same amount. The rows' means and the columns' means "
+                "each take away the overall mean, so add it back once.",
+                when=lambda out, K: np.ptp(out - _centered(K)) < 1e-6,
             ),
             Mistake(
                 "same-means-twice",
@@ -316,7 +337,7 @@ TASKS = (
                 like=lambda K: K - K.mean(),
             ),
             Mistake(
-                "elementwise",
+                "elementwise-product",
                 "The centring matrix was multiplied in entry by entry. These should be matrix "
                 "products.",
                 like=lambda K: K * (np.eye(len(K)) - 1 / len(K)) ** 2,
@@ -341,7 +362,7 @@ TASKS = (
         invariant=lambda out, K, p: unsigned(out.T),
         mistakes=[
             Mistake(
-                "unscaled",
+                "not-scaled",
                 "Those are unit eigenvectors. Stretch each by the root of its eigenvalue.",
                 like=lambda K, p: _scores(K, p, 0),
             ),

@@ -48,6 +48,7 @@ wrong(share, "unweighted")(
 )
 wrong(share, "over-within")(lambda S, g: between(S, g) / within(S, g))
 wrong(share, "no-centring")(lambda S, g: 1 - within(S, g) / np.sum(S**2, 0))
+wrong(share, "no-centring")(lambda S, g: between(S, g) / np.sum(S**2, 0))
 wrong(share, "one-mean")(lambda S, g: 1 - within(S, g) / np.sum((S - S.mean()) ** 2, 0))
 wrong(share, "pooled-columns")(lambda S, g: between(S, g).sum() / np.sum((S - S.mean(0)) ** 2))
 wrong(share, "one-total")(lambda S, g: between(S, g) / np.sum((S - S.mean(0)) ** 2))
@@ -86,6 +87,14 @@ def count_down_from_the_end(y, fraction):
     for label in y[::-1]:
         test.insert(0, left[label] > 0)
         left[label] -= 1
+    return test
+
+
+@wrong(split, "nothing-marked")
+def written_into_a_copy(y, fraction):
+    test = np.full(len(y), False)
+    for label, n in Counter(y).items():
+        test[y == label][n - int(fraction * n) :] = True
     return test
 
 
@@ -129,6 +138,7 @@ right(copies)(lambda A, B, r: ((A**2).sum(1) - 2 * B @ A.T).min(1) + (B**2).sum(
 wrong(copies, "strict-boundary")(lambda A, B, r: (cdist(B, A) < r).any(1))
 wrong(copies, "missing-root")(lambda A, B, r: [((A - b) ** 2).sum(1).min() <= r for b in B])
 wrong(copies, "wrong-axis")(lambda A, B, r: cdist(A, B).min(1) <= r)
+wrong(copies, "index-for-value")(lambda A, B, r: np.argmin(cdist(A, B), axis=0) <= r)
 wrong(copies, "not-euclidean")(lambda A, B, r: cdist(B, A, "cityblock").min(1) <= r)
 wrong(copies, "indices-for-mask")(lambda A, B, r: np.where(cdist(B, A).min(1) <= r)[0])
 wrong(copies, "complement")(lambda A, B, r: cdist(B, A).min(1) > r)
@@ -139,6 +149,9 @@ right(marks)(lambda t, p, g: np.bincount(g, t == p)[np.unique(g)] / np.bincount(
 right(marks)(lambda t, p, g: [sum((t == p) & (g == k)) / sum(g == k) for k in np.unique(g)])
 wrong(marks, "divides-by-n")(lambda t, p, g: [np.mean((t == p) & (g == k)) for k in np.unique(g)])
 wrong(marks, "sum-for-mean")(lambda t, p, g: [sum((t == p)[g == k]) for k in np.unique(g)])
+wrong(marks, "absent-groups")(
+    lambda t, p, g: [np.mean((t == p)[g == k]) for k in range(max(g) + 1)]
+)
 wrong(marks, "ignores-groups")(lambda t, p, g: [np.mean(p[t == k] == k) for k in np.unique(t)])
 wrong(marks, "wrong-order")(lambda t, p, g: [np.mean((t == p)[g == k]) for k in Counter(g)])
 wrong(marks, "complement")(lambda t, p, g: [np.mean((t != p)[g == k]) for k in np.unique(g)])
@@ -172,6 +185,12 @@ def drawn_with_replacement(y, condition):
     cells = [np.flatnonzero((y == a) & (condition == b)) for a in set(y) for b in set(condition)]
     drawn = [np.random.default_rng(0).choice(rows, min(map(len, cells))) for rows in cells]
     return np.isin(np.arange(len(y)), drawn)
+
+
+@wrong(balance, "nothing-marked")
+def conditions_taken_as_0_and_1(y, condition):
+    cells = [np.flatnonzero((y == a) & (condition == b)) for a in set(y) for b in (0, 1)]
+    return np.isin(np.arange(len(y)), [rows[: min(map(len, cells))] for rows in cells])
 
 
 right(balance)(lambda y, c: level(y, c))

@@ -137,7 +137,9 @@ wrong("nmf_step", "upside-down")(
         lambda X, W, H: W * (W @ H @ H.T) / (X @ H.T + 1e-9),
     )
 )
-wrong("nmf_step", "shape-clash")(in_turn(lambda X, W, H: H * W.T @ X / (W.T @ W @ H), new_W))
+wrong("nmf_step", "missing-brackets")(in_turn(lambda X, W, H: H * W.T @ X / (W.T @ W @ H), new_W))
+wrong("nmf_step", "missing-brackets")(in_turn(new_H, lambda X, W, H: W * X @ H.T / (W @ H @ H.T)))
+wrong("nmf_step", "shape-clash")(in_turn(lambda X, W, H: H * (W @ X) / (W @ W @ H), new_W))
 
 
 def repeat(X, H, steps, start=1.0, update=new_W):
@@ -170,6 +172,9 @@ wrong("nmf_weights", "one-step")(lambda X, H, steps: X @ H.T / (H @ H.T).sum(0))
 wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, len(range(1, steps))))
 wrong("nmf_weights", "off-by-one")(lambda X, H, steps: repeat(X, H, steps + 1))
 wrong("nmf_weights", "not-finite")(lambda *a: repeat(*a, update=lambda *b: new_W(*b, eps=0)))
+wrong("nmf_weights", "missing-brackets")(
+    lambda *a: repeat(*a, update=lambda X, W, H: W * X @ H.T / (W @ H @ H.T))
+)
 wrong("nmf_weights", "zero-start")(lambda X, H, steps: repeat(X, H, steps, start=0.0))
 wrong("nmf_weights", "negative-weights")(lambda X, H, steps: np.linalg.lstsq(H.T, X.T)[0].T)
 wrong("nmf_weights", "unrecognised")(lambda X, H, steps: X @ H.T)
@@ -227,9 +232,18 @@ def divided_by(total):
 
 
 wrong("divergence_step", "other-loss")(step_in_place)
+wrong("divergence_step", "missing-brackets")(
+    in_turn(lambda X, W, H: H * W.T @ (X / (W @ H + 1e-9)) / W.sum(0)[:, None], kl_W)
+)
 wrong("divergence_step", "no-denominator")(divided_by(lambda M: 1))
 wrong("divergence_step", "one-sum")(divided_by(np.sum))
-wrong("divergence_step", "shape-clash")(divided_by(lambda M: M.sum(axis=0)))
+wrong("divergence_step", "one-sum")(
+    in_turn(lambda X, W, H: kl_H(X, W, H) * W.sum(0)[:, None] / W.sum(), kl_W)
+)
+wrong("divergence_step", "sums-not-turned")(divided_by(lambda M: M.sum(axis=0)))
+wrong("divergence_step", "sums-not-turned")(
+    in_turn(kl_H, lambda X, W, H: W * (X / (W @ H + 1e-9) @ H.T) / H.sum(1)[:, None])
+)
 
 
 def sparseness(H, size=lambda h: sum(abs(h)), length=np.linalg.norm, d=None):

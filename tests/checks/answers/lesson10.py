@@ -107,7 +107,7 @@ right("decorrelate")(polar)
 right("decorrelate")(lambda W: np.linalg.solve(linalg.sqrtm(W @ W.T), W))
 wrong("decorrelate", "only-normalised")(unit_rows)
 wrong("decorrelate", "extra-transpose")(lambda W: np.linalg.svd(W)[0] @ np.linalg.svd(W)[2].T)
-wrong("decorrelate", "entry-by-entry")(lambda W: np.multiply(*np.linalg.svd(W)[::2]))
+wrong("decorrelate", "elementwise-product")(lambda W: np.multiply(*np.linalg.svd(W)[::2]))
 wrong("decorrelate", "keeps-stretch")(lambda W: polar(W) @ linalg.polar(W)[1])
 wrong("decorrelate", "not-nearest")(lambda W: np.linalg.qr(W.T).Q.T)
 wrong("decorrelate", "not-nearest")(lambda W: np.eye(len(W)))
@@ -160,7 +160,8 @@ wrong(remove, "divides-by-n-1")(lambda X, s: X - np.outer(s, np.cov(s, X.T)[0, 1
 wrong(remove, "one-weight")(lambda X, s: (X.T - s).T)
 wrong(remove, "returns-removed")(lambda X, s: s[:, None] * (X.T @ s) / sum(s**2))
 wrong(remove, "mean-not-restored")(lambda X, s: X - X.mean(0) - np.outer(s, X.T @ s / (s @ s)))
-wrong(remove, "shape-clash")(lambda X, s: X - s * (s @ X) / (s @ s))
+wrong(remove, "no-outer-product")(lambda X, s: X - s * (s @ X) / (s @ s))
+wrong(remove, "no-outer-product")(lambda X, s: X - X.T @ s / (s @ s) * s)
 
 
 def bracket(S, average=np.mean):
@@ -195,6 +196,8 @@ wrong(faces, "other-architecture")(lambda Y, P, W: (np.linalg.solve(W.T, Y.T).T,
 wrong(faces, "transpose-for-inverse")(lambda Y, P, W: (np.inner(Y, W), W.dot(P)))
 wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W.T, np.linalg.solve(W, P)))
 wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W, np.linalg.solve(W, P)))
+wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W, inv(W).T @ P))
+wrong(faces, "wrong-images")(lambda Y, P, W: (Y @ W.T, P))
 wrong(faces, "swapped-outputs")(lambda Y, P, W: (inv(W.T) @ P, Y @ W.T))
 
 for steps in (49, 51):

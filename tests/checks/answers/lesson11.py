@@ -149,7 +149,8 @@ wrong(task, "difference-of-squares")(
 wrong(task, "pairs-counted-unequally")(
     lambda D, Y: np.linalg.norm(squareform(D) - pdist(Y)) / np.linalg.norm(D)
 )
-wrong(task, "unrecognised")(lambda D, Y: np.sqrt(error(D, Y)) / D.sum())
+wrong(task, "square-of-sum")(lambda D, Y: np.sqrt(error(D, Y) / np.sum(D) ** 2))
+wrong(task, "unrecognised")(lambda D, Y: np.sqrt(error(D, Y) / D.sum()))
 
 
 def spectrum(D):
@@ -168,7 +169,7 @@ wrong(task, "signed-total")(lambda D: below(spectrum(D)) / np.trace(gram(D)))
 wrong(task, "positive-total")(lambda D: below(spectrum(D)) / below(-spectrum(D)))
 wrong(task, "no-double-centring")(lambda D: below(v := np.linalg.eigvalsh(D)) / abs(v).sum())
 wrong(task, "counts-eigenvalues")(lambda D: np.mean(spectrum(D) < -1e-9))
-wrong(task, "wrong-sign")(lambda D: (v := spectrum(D))[v < 0].sum() / abs(v).sum())
+wrong(task, "missing-abs")(lambda D: (v := spectrum(D))[v < 0].sum() / abs(v).sum())
 wrong(task, "complement")(lambda D: below(-spectrum(D)) / abs(spectrum(D)).sum())
 
 

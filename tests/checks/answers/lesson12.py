@@ -87,6 +87,21 @@ def without_broadcasting(G):
     return G
 
 
+@wrong("shortest_paths", "stale-value")
+def compared_with_the_edges(G):
+    D = G.copy()
+    for m in range(len(G)):
+        D = np.minimum(np.add.outer(D[m], D[m]), G)
+    return D
+
+
+@wrong("shortest_paths", "stale-value")
+def never_fed_back(G):
+    for row in G:
+        D = np.minimum(G, row[:, None] + row)
+    return D
+
+
 task = "shortest_paths"
 right(task)(lambda G: floyd_warshall(G, directed=False))
 wrong(task, "one-stop-only")(lambda G: np.min([np.add.outer(row, row) for row in G], axis=0))
@@ -115,6 +130,7 @@ wrong(task, "counts-sizes")(lambda D: np.unique(np.isinf(D).sum(0)).size)
 wrong(task, "skips-lone-points")(lambda D: len({tuple(r) for r in np.isfinite(D) if r.sum() > 1}))
 wrong(task, "counts-points")(lambda D: len(np.unique(D, axis=0)))
 wrong(task, "counts-unreachable")(lambda D: list(D[0]).count(np.inf) + 1)
+wrong(task, "at-most-two")(lambda D: len(np.unique(np.isfinite(D))))
 wrong(task, "at-most-two")(lambda D: 1 if np.isfinite(D).all() else 2)
 wrong(task, "off-by-one")(lambda D: connected_components(np.isfinite(D))[1].max())
 
@@ -158,6 +174,7 @@ wrong(task, "includes-diagonal")(
 )
 wrong(task, "missing-square")(lambda D, Y: 1 - r(pairs(D), pdist(Y)))
 wrong(task, "squared-distances")(lambda D, Y: 1 - r(pairs(D**2), pdist(Y, "sqeuclidean")) ** 2)
+wrong(task, "whole-table")(lambda D, Y: 1 - np.corrcoef(pairs(D), pdist(Y)) ** 2)
 wrong(task, "correlates-rows")(lambda D, Y: 1 - np.corrcoef(D, cdist(Y, Y))[0, 1] ** 2)
 wrong(task, "includes-zeros")(lambda D, Y: 1 - r(np.triu(D, 1), np.triu(cdist(Y, Y), 1)) ** 2)
 wrong(task, "square-misplaced")(lambda D, Y: (1 - r(pairs(D), pdist(Y))) ** 2)

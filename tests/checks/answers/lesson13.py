@@ -34,6 +34,7 @@ task = "neighbor_indices"
 right(task)(lambda X, k: KDTree(X).query(X, k + 1)[1][:, 1:])
 wrong(task, "own-neighbour")(lambda X, k: np.argsort(cdist(X, X), axis=1)[:, :k])
 wrong(task, "one-too-few")(lambda X, k: np.argsort(cdist(X, X), axis=1)[:, 1:k])
+wrong(task, "rows-for-columns")(lambda X, k: np.argsort(cdist(X, X), axis=1)[1 : k + 1])
 wrong(task, "farthest")(lambda X, k: np.argsort(-cdist(X, X))[:, :k])
 wrong(task, "distances-for-indices")(lambda X, k: KDTree(X).query(X, k + 1)[0][:, 1:])
 wrong(task, "transposed")(lambda X, k: np.argsort(cdist(X, X), axis=0)[1 : k + 1])
@@ -127,6 +128,11 @@ task = "lle_weights"
 wrong(task, "not-normalised")(lambda *args: table(*args, lambda C, reg: solved(C, reg * C.trace())))
 wrong(task, "reg-without-trace")(lambda *args: table(*args, lambda C, reg: shares(solved(C, reg))))
 wrong(task, "own-neighbour")(lambda *args: table(*args, find=lambda X, k: KDTree(X).query(X, k)[1]))
+wrong(task, "indices-for-points")(
+    lambda X, k, reg: [
+        by_inverse((Z := near - X[i]) @ Z.T, reg) for i, near in enumerate(nearest(X, k))
+    ]
+)
 wrong(task, "ignores-reg")(lambda X, k, reg: all_at_once(X, k, 1e-3))
 wrong(task, "equal-weights")(lambda X, k, reg: np.eye(len(X))[nearest(X, k)].mean(1))
 wrong(task, "not-spread-out")(lambda X, k, reg: lle.mixing_weights(X, X, nearest(X, k), reg))
@@ -169,11 +175,12 @@ task = "lle_embed"
 right(task)(lambda W, p: np.linalg.svd(R(W))[2][-p - 1 : -1].T)
 right(task)(lambda W, p: eigh(M(W), subset_by_index=[1, p])[1] * np.arange(1, p + 1))
 wrong(task, "keeps-constant")(lambda W, p: eigh(M(W))[1][:, :p])
+wrong(task, "largest-eigenvalues")(lambda W, p: np.linalg.svd(M(W))[0][:, 1 : p + 1])
 wrong(task, "largest-eigenvalues")(lambda W, p: eigh(M(W))[1][:, ::-1][:, :p])
 wrong(task, "transposed-weights")(lambda W, p: eigh(R(W) @ R(W).T)[1][:, 1 : p + 1])
 wrong(task, "one-too-few")(lambda W, p: eigh(M(W))[1][:, 1:p])
 wrong(task, "elementwise-product")(lambda W, p: eigh(R(W).T * R(W))[1][:, 1 : p + 1])
-wrong(task, "ones-for-identity")(lambda W, p: eigh(np.dot(1 - W.T, 1 - W))[1][:, 1 : p + 1])
+wrong(task, "one-for-identity")(lambda W, p: eigh(np.dot(1 - W.T, 1 - W))[1][:, 1 : p + 1])
 wrong(task, "unsorted")(lambda W, p: np.linalg.eig(M(W))[1][:, 1 : p + 1])
 wrong(task, "no-product")(lambda W, p: eigh(R(W))[1][:, 1 : p + 1])
 wrong(task, "rows-for-columns")(lambda W, p: eigh(M(W))[1][1 : p + 1].T)

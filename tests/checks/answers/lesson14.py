@@ -37,6 +37,8 @@ def ranks_by_assignment(X):
 
 right(ranking)(lambda X: [[sum(row < entry) for entry in row] for row in cdist(X, X)])
 wrong(ranking, "order-for-rank")(lambda X: np.argsort(cdist(X, X)))
+wrong(ranking, "wrong-axis")(lambda X: np.argsort(np.argsort(cdist(X, X), axis=0)))
+wrong(ranking, "wrong-axis")(lambda X: np.argsort(np.argsort(cdist(X, X)), axis=0))
 wrong(ranking, "descending")(lambda X: rankdata(-cdist(X, X), axis=1) - 1)
 wrong(ranking, "not-euclidean")(lambda X: rankdata(cdist(X, X, "cityblock"), axis=1) - 1)
 wrong(ranking, "off-by-one")(lambda X: rankdata(cdist(X, X), axis=1))
@@ -102,7 +104,9 @@ wrong(rbf, "missing-square")(lambda X, g: np.exp(-g * cdist(X, X)))
 wrong(rbf, "zero-diagonal")(lambda X, g: squareform(np.exp(-g * pdist(X) ** 2)))
 wrong(rbf, "wrong-sign")(lambda X, g: np.exp(g * cdist(X, X, "sqeuclidean")))
 wrong(rbf, "gamma-as-width")(lambda X, g: np.exp(-(cdist(X, X) ** 2) / (2 * g**2)))
-wrong(rbf, "gamma-squared")(lambda X, g: np.exp(-((g * cdist(X, X)) ** 2)))
+wrong(rbf, "square-misplaced")(lambda X, g: np.exp(-g * cdist(X, X)) ** 2)
+wrong(rbf, "square-misplaced")(lambda X, g: np.exp((-g * cdist(X, X)) ** 2))
+wrong(rbf, "square-misplaced")(lambda X, g: np.exp(-((g * cdist(X, X)) ** 2)))
 
 
 def centring(K):
@@ -121,12 +125,13 @@ def one_side_after_the_other(K):
 
 right(centre)(lambda K: centring(K) @ K @ centring(K))
 right(centre)(lambda K: K - np.add.outer(K.mean(1), K.mean(0)) + K.mean())
-wrong(centre, "one-side")(lambda K: centring(K) @ K)
-wrong(centre, "one-side")(lambda K: K @ centring(K))
+wrong(centre, "centred-once")(lambda K: centring(K) @ K)
+wrong(centre, "centred-once")(lambda K: K @ centring(K))
 wrong(centre, "no-grand-mean")(lambda K: K - K.mean(0) - K.mean(1, keepdims=True))
+wrong(centre, "no-grand-mean")(lambda K: K - K.mean(0) - K.mean(1)[:, None] - K.mean())
 wrong(centre, "same-means-twice")(lambda K: K - K.mean(0) - K.mean(1) + K.mean())
 wrong(centre, "one-mean")(lambda K: K - np.mean(K))
-wrong(centre, "elementwise")(lambda K: centring(K) * K * centring(K))
+wrong(centre, "elementwise-product")(lambda K: centring(K) * K * centring(K))
 wrong(centre, "as-distances")(lambda K: -0.5 * centring(K) @ K @ centring(K))
 wrong(centre, "unrecognised")(lambda K: centring(K))
 
@@ -165,7 +170,7 @@ def unsorted(K, p):
 
 
 right(scores)(by_eig)
-wrong(scores, "unscaled")(lambda K, p: np.linalg.eigh(K)[1][:, ::-1][:, :p])
+wrong(scores, "not-scaled")(lambda K, p: np.linalg.eigh(K)[1][:, ::-1][:, :p])
 wrong(scores, "missing-root")(lambda K, p: by_eig(K, p, abs))
 wrong(scores, "ascending")(lambda K, p: np.fliplr(by_eig(K, p)))
 wrong(scores, "transposed")(lambda K, p: by_eig(K, p).T)
