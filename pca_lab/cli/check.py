@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from pca_lab.cli.imports import quick_imports
 from pca_lab.errors import UserError
 
 # Not the seed of the notebook's own checks, so that memorised outputs fail here as in grading.
@@ -29,9 +30,11 @@ def check(
         raise UserError(f"{notebook}: {problem}") from problem
     # Started first, so that the workers load their libraries while the lesson is being read.
     with Graders(sandbox=obstacle() is None) as graders:
-        master = recognize_master(cells)
-        if master is None:
-            raise UserError(f"{notebook} is not one of the course's exercises.")
+        with quick_imports():  # reading a lesson loads nbformat, and in a clone nbgrader too
+            master = recognize_master(cells)
+            if master is None:
+                raise UserError(f"{notebook} is not one of the course's exercises.")
+            graders.warm(master.lesson)
         result = graders.mark(master, notebook, seed=_SEED)
     if isinstance(result, Held):
         raise UserError(f"{notebook}: {result.reason}")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pca_lab.cli.imports import quick_imports
+
 
 def release(
     check: Annotated[
@@ -12,7 +14,8 @@ def release(
     ] = False,
 ) -> None:
     """Regenerate exercises/ from solutions/, unless a lesson is not fit to release."""
-    from pca_lab.grading.release import prepare_release
+    with quick_imports():
+        from pca_lab.grading.release import prepare_release
 
     prepared = prepare_release(Path.cwd())
     stale = prepared.stale()

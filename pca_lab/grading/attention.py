@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pca_lab.grading.marks import TaskMark
 from pca_lab.grading.questions import Lesson
 from pca_lab.grading.results import Result, points
 
@@ -60,8 +61,19 @@ def _oddities(lesson: Lesson, results: Sequence[Result]) -> Iterator[str]:
         if round(result.score or 0, 2) > round(lesson.points, 2):
             yield f"{who} has extra credit past the maximum; the upload gives the maximum."
         for line in result.lines:
+            if line.test and not line.by_marker and (cause := _may_be_right(line.test)):
+                yield f"{who} has 0 for {line.question.name}, which may be right but {cause}."
             if line.test and line.score is not None and line.score < line.test.score:
                 yield (
                     f"{who}: the manual mark of {points(line.score)} for {line.question.name} "
                     f"stands, though its test gives {points(line.test.score)}."
                 )
+
+
+def _may_be_right(test: TaskMark) -> str | None:
+    """Why an answer that lost its marks here might pass on the student's own computer."""
+    if test.mistake == "stopped":
+        return "passed a limit of time or memory, or crashed"
+    if "ModuleNotFoundError" in test.message:
+        return "imports a module that is not installed here"
+    return None

@@ -4,6 +4,7 @@ nbgrader reads each hand-in with an exporter before its preprocessors see it, an
 already fails on a byte-order mark. So the engine is plugged in as the exporter.
 """
 
+import functools
 import os
 import sysconfig
 import weakref
@@ -15,11 +16,12 @@ from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
 from nbgrader import preprocessors
 from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
-from traitlets import Bool
+from sqlalchemy import Engine, event
+from traitlets import Bool, Unicode
 from traitlets.config import Config
 
 from pca_lab.errors import UserError
-from pca_lab.grading.engine import Graders, obstacle
+from pca_lab.grading.engine import Graders, insist_on
 from pca_lab.grading.marks import Held
 from pca_lab.grading.masters import EXERCISES, SOLUTIONS, Master, find_master
 from pca_lab.grading.seed import course_seed
@@ -31,7 +33,7 @@ from pca_lab.grading.store.folder import GRADEBOOK
 def configure(config: Config, root: Path, grading: str = "grading") -> None:
     """Point nbgrader at the course in `root` and its grading folder, and plug the engine in."""
     folder = root / grading
-    folder.mkdir(exist_ok=True)
+    _make_when_opened(folder / GRADEBOOK)
     # nbgrader escapes its root before matching paths with it, but not these folders.
     short = folder.relative_to(root) if folder.is_relative_to(root) else folder
     course = config.CourseDirectory
@@ -57,7 +59,18 @@ def configure(config: Config, root: Path, grading: str = "grading") -> None:
         CSSHTMLHeaderPreprocessor,
     ]
     # nbgrader runs `alembic` by its bare name, which fails unless the environment is activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path()[:1]:
+        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+
+
+@functools.cache
+def _make_when_opened(gradebook: Path) -> None:
+    """SQLite makes no folders, and most programs that load the settings never need this one."""
+
+    @event.listens_for(Engine, "do_connect")
+    def make_folder(_dialect: Any, _record: Any, arguments: list[str], _options: Any) -> None:
+        if str(gradebook) in arguments:
+            gradebook.parent.mkdir(parents=True, exist_ok=True)
 
 
 class HandinExporter(NotebookExporter):
@@ -66,18 +79,18 @@ class HandinExporter(NotebookExporter):
     sandbox = Bool(True, help="Confine hand-ins. False is `pca-lab grade --no-sandbox`.").tag(
         config=True
     )
+    switch = Unicode(
+        "set c.HandinExporter.sandbox = False in nbgrader_config.py",
+        help="How a refusal says to turn confinement off.",
+    ).tag(config=True)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self._autograde = settings["parent"]
         course = self._autograde.coursedir
         self._folder = Path(course.root, course.submitted_directory).parent
-        if self.sandbox and (reason := obstacle()):
-            self._refuse(
-                f"This system can't confine hand-ins: {reason}. To let students' code run with all "
-                "of your own access, set c.HandinExporter.sandbox = False in nbgrader_config.py."
-            )
         try:
+            insist_on(self.sandbox, self.switch)
             lessons = {Path(handin).name for handin in self._autograde.assignments}
             self._masters = {name: self._enter(name, Path(course.root)) for name in lessons}
             self._seed = course_seed(self._folder)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from importlib.metadata import version
@@ -10,11 +11,12 @@ from importlib.metadata import version
 import nbformat
 
 from pca_lab.grading import lms
+from pca_lab.grading.files import write
 from pca_lab.grading.moves import Move
 from pca_lab.grading.pages.feedback import feedback_page
 from pca_lab.grading.questions import Lesson
 from pca_lab.grading.results import Result, points
-from pca_lab.grading.store.folder import Folder, digest, file_digest, write
+from pca_lab.grading.store.folder import Folder, digest, file_digest
 
 GRADES, MOVED, REPORT = "grades.csv", "moved.csv", "report.html"
 UPLOAD, FEEDBACK_ZIP = "upload.csv", "feedback.zip"
@@ -50,12 +52,7 @@ def write_feedback(lesson: Lesson, results: Iterable[Result], folder: Folder) ->
         sources = f"{common} {result!r}"
         if record.missing or record.page == digest(f"{sources} {file_digest(path)}"):
             continue
-        notebook = None
-        if not result.held:
-            # Written by this program a moment ago, so there is no need to validate it.
-            saved = json.loads(folder.autograded(record.key).read_bytes())
-            notebook = nbformat.v4.to_notebook_json(saved)
-        write(path, feedback_page(lesson, result, notebook))
+        write(path, _page(lesson, [result], folder))
         record.page = digest(f"{sources} {file_digest(path)}")
 
 
@@ -75,8 +72,26 @@ def write_lms_files(
     # The names are those of the download that each hand-in came in, which may not be today's.
     names = {record.student: record.feedback_name for record in records if record.feedback_name}
     pages = {record.student: folder.feedback(record.key) for record in records}
+    sharing = defaultdict(list)
+    for result in results:
+        if result.record.student in names:
+            sharing[names[result.record.student]].append(result)
+    # Moodle gives a group's one file to every member, so it can't be any member's own page.
+    for team in (team for team in sharing.values() if len(team) > 1):
+        path = folder.team_feedback(team[0].record.key)
+        write(path, _page(lesson, team, folder))
+        pages |= {member.record.student: path for member in team}
     whole_class = lms.Download(None, [], [], names)
     return notes + lms.write_feedback_zip(whole_class, pages, folder.results / FEEDBACK_ZIP)
+
+
+def _page(lesson: Lesson, readers: Sequence[Result], folder: Folder) -> str:
+    notebook = None
+    if marked := next((reader for reader in readers if reader.counted), None):
+        # Written by this program a moment ago, so there is no need to validate it.
+        saved = json.loads(folder.autograded(marked.record.key).read_bytes())
+        notebook = nbformat.v4.to_notebook_json(saved)
+    return feedback_page(lesson, readers, notebook)
 
 
 def _csv(rows: Iterable[Iterable[str]]) -> bytes:

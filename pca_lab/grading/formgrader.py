@@ -48,6 +48,7 @@ def serve(
     configure(config, Path.cwd(), str(out.resolve()))
     config.CourseDirectory.source_directory = str(master.path.parent.parent)
     config.HandinExporter.sandbox = sandbox
+    config.HandinExporter.switch = "start `pca-lab mark` again with --no-sandbox"
     config.FormgradeExtension.debug = False
     page = "/formgrader/gradebook" + (f"/{lessons[0]}" * 2 if len(lessons) == 1 else "")
 

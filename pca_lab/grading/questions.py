@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from pca_lab.grading.outputs import attached_pictures
+from pca_lab.grading.engine.outputs import attached_pictures
 
 _HEADING = re.compile(r"^#{1,6} +(.+?) *$", re.MULTILINE)
 _POINTS = re.compile(r" *\([\d.]+ (point|mark)s?\)$")

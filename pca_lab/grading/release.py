@@ -8,6 +8,7 @@ from pathlib import Path
 from pca_lab import course
 from pca_lab.errors import UserError
 from pca_lab.grading.engine import Graders, obstacle
+from pca_lab.grading.files import write
 from pca_lab.grading.leaks import leaks
 from pca_lab.grading.marks import CANNOT_CROSS, Held, Marked
 from pca_lab.grading.masters import EXERCISES, SOLUTIONS, Master, masters_in
@@ -42,10 +43,7 @@ class Release:
         for relative in self.stale():
             path = self.root / relative
             if relative in self.files:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                draft = path.with_name(f".{path.name}.new")
-                draft.write_bytes(self.files[relative])
-                draft.replace(path)
+                write(path, self.files[relative])
             else:
                 path.unlink()
                 if not any(path.parent.iterdir()):

@@ -7,6 +7,7 @@ from pathlib import Path
 from pca_lab.errors import UserError
 from pca_lab.grading import exports, lms
 from pca_lab.grading.attention import Topic, find_topics
+from pca_lab.grading.files import write
 from pca_lab.grading.intake import take_in
 from pca_lab.grading.lateness import read_policy
 from pca_lab.grading.masters import Master
@@ -17,7 +18,7 @@ from pca_lab.grading.questions import Lesson
 from pca_lab.grading.results import Result
 from pca_lab.grading.settle import settle
 from pca_lab.grading.store.database import open_gradebook, transaction
-from pca_lab.grading.store.folder import Folder, write
+from pca_lab.grading.store.folder import Folder
 from pca_lab.grading.store.gradebook import Gradebook
 from pca_lab.grading.update import Updater
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pca_lab.errors import UserError
+from pca_lab.grading.files import replacing
 
 SEED_FILE = "seed"
 
@@ -17,10 +18,9 @@ def course_seed(folder: Path) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(f"{secrets.randbits(128)}\n", encoding="ascii")
-                draft.replace(path)
+                with replacing(path) as draft:
+                    draft.touch(mode=0o600)
+                    draft.write_text(f"{secrets.randbits(128)}\n", encoding="ascii")
     digits = path.read_bytes().strip()
     if not digits.isdigit():
         raise UserError(

@@ -10,15 +10,15 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from pca_lab.grading.engine import mark_all
+from pca_lab.grading.files import write
 from pca_lab.grading.marks import Held, Marked
 from pca_lab.grading.masters import Master
-from pca_lab.grading.outputs import make_inert
 from pca_lab.grading.questions import Question
 from pca_lab.grading.seed import course_seed
 from pca_lab.grading.settle import drop_confirmed
 from pca_lab.grading.store.assignment import named_cells
 from pca_lab.grading.store.database import transaction
-from pca_lab.grading.store.folder import Folder, digest, file_digest, write
+from pca_lab.grading.store.folder import Folder, digest, file_digest
 from pca_lab.grading.store.gradebook import Gradebook
 from pca_lab.grading.store.record import Record
 
@@ -73,7 +73,6 @@ class Updater:
             path.unlink(missing_ok=True)
             record.held, record.tasks, record.repairs = outcome.reason, [], []
         else:
-            make_inert(outcome.notebook)
             write(path, nbformat.v4.writes(outcome.notebook))
             record.held = None
             record.tasks, record.repairs = list(outcome.tasks), list(outcome.repairs)

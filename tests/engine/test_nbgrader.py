@@ -9,11 +9,13 @@ import sysconfig
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbgrader.api import Gradebook
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import PyFileConfigLoader
 
+from pca_lab.grading.engine import pool
 from tests.engine.conftest import CONFINED
 from tests.engine.support import FULL, HIDDEN, LESSON, RUBRIC, Handin, scores, without, write_lesson
 
@@ -86,3 +88,28 @@ def test_unconfigured_nbgrader_agrees_on_clean_notebooks(mark, master, tmp_path)
     assert marks(tmp_path, "half") == scores(mark(handin)) == without("covariance", "clip")
     released = tmp_path / "release" / LESSON / f"{LESSON}.ipynb"
     assert nbformat.read(released, 4).cells == master.exercise.cells
+
+
+def test_the_grading_folder_is_made_only_when_the_gradebook_is_opened(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    shutil.copy(CONFIG, tmp_path)
+    config = PyFileConfigLoader(CONFIG.name, str(tmp_path)).load_config()
+    assert not (tmp_path / "grading").exists()
+    with Gradebook(config.CourseDirectory.db_url) as book:
+        assert book.students == []
+    assert (tmp_path / "grading" / "gradebook.db").is_file()
+
+
+@pytest.mark.parametrize(
+    ("switch", "told"), [(None, "in nbgrader_config.py"), ("use --this", "or use --this to")]
+)
+def test_a_refusal_names_the_switch_that_applies(tmp_path, monkeypatch, switch, told):
+    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setattr(pool, "obstacle", lambda: "that takes Linux")
+    hand_in(tmp_path / "grading", "ann", Handin(write_lesson(tmp_path)).bytes())
+    shutil.copy(CONFIG, tmp_path)
+    config = PyFileConfigLoader(CONFIG.name, str(tmp_path)).load_config()
+    if switch:
+        config.HandinExporter.switch = switch
+    outcome = NbGraderAPI(CourseDirectory(config=config), config=config).autograde(LESSON, "ann")
+    assert not outcome["success"] and told in outcome["log"]

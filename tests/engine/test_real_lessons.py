@@ -4,7 +4,7 @@ import pytest
 
 from pca_lab import course
 from pca_lab.grading.engine import Graders
-from pca_lab.grading.engine.cells import read_cells
+from pca_lab.grading.engine.cells import cells_of, read_cells
 from pca_lab.grading.engine.match import belongs
 from pca_lab.grading.masters import masters_in, recognize_master
 from tests.engine.conftest import CONFINED
@@ -17,7 +17,8 @@ def test_each_exercise_belongs_to_its_lesson_alone():
     files = [master.path for master in MASTERS] + sorted(course.LECTURES.glob("*.ipynb"))
     notebooks = {path: read_cells(path) for path in files}
     for master in MASTERS:
-        accepted = [path for path, cells in notebooks.items() if belongs(master.lesson, cells)]
+        given = cells_of(master.exercise)
+        accepted = [path for path, cells in notebooks.items() if belongs(given, cells)]
         assert accepted == [master.path]
     assert recognize_master(notebooks[MASTERS[-1].path]) == MASTERS[-1]
 

@@ -224,3 +224,20 @@ def test_written_answers_keep_their_pictures_but_no_live_html(mark, solved):
     answer = cell_of(mark(solved), "why")
     assert answer.attachments == {"a.png": {"image/png": "AAAA"}}
     assert answer.source == "![](attachment:a.png) $a< b$ < script>x< /script>"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["import not_installed", "print(since_deleted.shape)", "%no_such_magic", "open('mine.csv')"],
+)
+def test_a_line_that_fails_above_an_answer_costs_nothing(mark, solved, line):
+    for name in ("center_answer", "eigenvalues_by_hand_answer"):
+        solved.write(name, f"{line}\n{solved[name]['source']}")
+    result = mark(solved)
+    assert scores(result) == FULL
+    assert any("failing lines" in repair for repair in result.repairs)
+
+
+def test_a_wrong_answer_below_a_line_that_fails_is_still_wrong(mark, solved):
+    solved.write("clip_answer", "print(since_deleted)\nclip = lambda x, top: 7")
+    assert scores(mark(solved)) == without("clip")

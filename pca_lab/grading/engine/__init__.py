@@ -7,6 +7,6 @@ and asks it for values over a `wire` that carries only data.
 
 from pca_lab.grading.engine.confine import obstacle
 from pca_lab.grading.engine.limits import Limits
-from pca_lab.grading.engine.pool import Graders, mark_all
+from pca_lab.grading.engine.pool import Graders, insist_on, mark_all
 
-__all__ = ["Graders", "Limits", "mark_all", "obstacle"]
+__all__ = ["Graders", "Limits", "insist_on", "mark_all", "obstacle"]

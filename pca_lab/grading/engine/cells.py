@@ -12,6 +12,10 @@ class Unmarkable(Exception):
     """Why a hand-in must be held."""
 
 
+class BadFile(Exception):
+    """What is wrong with a file, as the rest of a sentence that begins with its name."""
+
+
 @dataclass(frozen=True)
 class Cell:
     """A cell as the student saved it."""
@@ -32,16 +36,27 @@ def read_cells(path: Path) -> list[Cell]:
     except OSError as error:
         raise Unmarkable(f"The file can't be read: {error.strerror}.") from error
     try:
-        found = _field(json.loads(data), "cells")
+        return parse_cells(data)
+    except BadFile as fault:
+        raise Unmarkable(f"The file {fault}.") from fault
+
+
+def parse_cells(data: bytes) -> list[Cell]:
+    try:
+        return cells_of(json.loads(data))
     except (ValueError, RecursionError) as error:
-        raise Unmarkable(_not_json(data)) from error
+        raise BadFile(_not_json(data)) from error
+
+
+def cells_of(notebook: Any) -> list[Cell]:
+    found = _field(notebook, "cells")
     if not isinstance(found, list) or not all(isinstance(cell, dict) for cell in found):
-        raise Unmarkable("The file is JSON, but not a notebook in Jupyter's format 4.")
+        raise BadFile("is JSON, but not a notebook in Jupyter's format 4")
     if len(found) > limits.NOTEBOOK_CELLS:
-        raise Unmarkable(f"The notebook has more than {limits.NOTEBOOK_CELLS:,} cells.")
+        raise BadFile(f"has more than {limits.NOTEBOOK_CELLS:,} cells")
     cells = [_cell(cell) for cell in found]
     if sum(len(cell.text) for cell in cells) > limits.SOURCE_CHARACTERS:
-        raise Unmarkable(f"The cells hold more than {limits.SOURCE_CHARACTERS:,} characters.")
+        raise BadFile(f"has more than {limits.SOURCE_CHARACTERS:,} characters in its cells")
     return cells
 
 
@@ -57,12 +72,12 @@ def valid_text(text: str) -> str:
 
 def _not_json(data: bytes) -> str:
     if data.startswith(b"%PDF"):
-        return "The file is a PDF, not a notebook."
+        return "is a PDF, not a notebook"
     if not data.strip():
-        return "The file is empty."
+        return "is empty"
     if b'"cells"' in data:
-        return "The notebook is cut short or damaged: it is not valid JSON."
-    return "The file is not a notebook."
+        return "is not valid JSON: it is cut short or damaged"
+    return "is not a notebook"
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

@@ -4,6 +4,7 @@ import contextlib
 import pickle
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -12,8 +13,9 @@ from pca_lab.grading.engine.confine import limit_memory
 from pca_lab.grading.engine.judge import Judge
 from pca_lab.grading.engine.launch import Launcher
 from pca_lab.grading.engine.limits import JUDGE_MEMORY
+from pca_lab.grading.engine.names import statements
 from pca_lab.grading.engine.outputs import Output
-from pca_lab.grading.engine.plans import Step, plans
+from pca_lab.grading.engine.plans import Step, as_it_stands, retries
 from pca_lab.grading.engine.rebuild import Slot, rebuild
 from pca_lab.grading.engine.result import Job, Result
 from pca_lab.grading.engine.session import Session
@@ -40,8 +42,10 @@ def serve(reader: IO[bytes], writer: IO[bytes], launcher: Launcher) -> None:
 def _mark(job: Job, launcher: Launcher) -> Result:
     lesson = job.lesson
     slots, repairs = rebuild(lesson, read_cells(job.path))
-    runs = plans(lesson, slots)
-    marks, outputs = _run(job, launcher, slots, next(runs), set(lesson.tests))
+    first = list(as_it_stands(lesson, slots))
+    marks, outputs = _run(job, launcher, slots, first, set(lesson.tests))
+    errors = {at for at, shown in outputs.items() if shown and "ename" in shown[-1]}
+    runs = retries(lesson, slots, first, errors)
     for at, shown in outputs.items():
         if shown and shown[-1].get("ename") == "Stopped":
             part = slots[at].part
@@ -52,10 +56,22 @@ def _mark(job: Job, launcher: Launcher) -> Result:
             if mark.score > marks[index].score:
                 marks[index] = mark
                 repairs.append(
-                    f"`{mark.task_id}` was marked without the scratch work in added cells, "
-                    "and with their definitions run first."
+                    f"`{mark.task_id}` was marked without the scratch work in added cells or "
+                    "failing lines beside answers, and with added definitions run first."
                 )
+    marks = {index: _blame_imports(mark, slots, outputs) for index, mark in marks.items()}
     return Result(slots, outputs, marks, repairs)
+
+
+def _blame_imports(mark: TaskMark, slots: list[Slot], outputs: dict[int, list[Output]]) -> TaskMark:
+    """Add the cause, where a name is undefined because its module is not installed here."""
+    for at, shown in outputs.items():
+        if shown and shown[-1].get("ename") == "ModuleNotFoundError":
+            imported = [one.binds for one in statements(slots[at].cell.text) if one.is_import]
+            if any(f"'{name}' is not defined" in mark.message for name in set().union(*imported)):
+                cause = f"Its import failed in the grader: {shown[-1]['traceback'][-1]}"
+                return replace(mark, message=f"{mark.message}\n{cause}")
+    return mark
 
 
 def _short_of_full(marks: dict[int, TaskMark]) -> set[int]:

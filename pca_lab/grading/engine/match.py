@@ -5,29 +5,35 @@ from collections.abc import Iterable
 
 from pca_lab.grading.engine.cells import Cell, squeezed
 from pca_lab.grading.engine.lesson import Lesson, Part
-from pca_lab.grading.engine.names import binds, joined, statements
+from pca_lab.grading.engine.names import binds, joined, reads, statements
+
+_ENOUGH = 0.5
 
 
-def resemblance(master: list[Cell], cells: list[Cell]) -> float:
-    """The share of a master's cells that a notebook repeats, or of its functions if more."""
-    texts = {squeezed(cell.text) for cell in master} - {""}
-    functions = _functions(master)
-    return max(
-        len(texts & {squeezed(cell.text) for cell in cells}) / max(len(texts), 1),
-        len(functions & _functions(cells)) / max(len(functions), 1),
-    )
+def resemblance(given: list[Cell], cells: list[Cell]) -> float:
+    """The share of an exercise's cells that a notebook repeats or, if few, of its functions."""
+    texts = {squeezed(cell.text) for cell in given} - {""}
+    repeated = len(texts & {squeezed(cell.text) for cell in cells}) / max(len(texts), 1)
+    if repeated >= _ENOUGH:
+        return repeated  # which spares parsing the code
+    functions = _functions(given)
+    return max(repeated, len(functions & _functions(cells)) / max(len(functions), 1))
 
 
-def belongs(lesson: Lesson, cells: list[Cell]) -> bool:
-    """Whether a notebook is a hand-in for this lesson. Labels alone recur in other lessons."""
-    given = [Cell(part.kind, part.public) for part in lesson.parts]
-    if resemblance(given, cells) >= 0.5:
+def belongs(given: list[Cell], cells: list[Cell]) -> bool:
+    """Whether a notebook is a hand-in for this exercise."""
+    if resemblance(given, cells) >= _ENOUGH:
         return True
-    names = {part.name for part in lesson.parts}
-    tests = {(part.name, squeezed(part.public)) for part in lesson.tests.values()}
+    # Labels recur in other lessons, and so does a set-up cell, which reads no name.
+    names = {cell.label for cell in given}
+    telling = {
+        (cell.label, squeezed(cell.text))
+        for cell in given
+        if cell.kind == "code" and reads(cell.text)
+    }
     labelled = [cell for cell in cells if cell.label]
     return all(cell.label in names for cell in labelled) and any(
-        (cell.label, squeezed(cell.text)) in tests for cell in labelled if cell.text
+        (cell.label, squeezed(cell.text)) in telling for cell in labelled
     )
 
 

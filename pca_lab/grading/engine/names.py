@@ -27,11 +27,11 @@ class Statement:
 
 def to_python(text: str) -> str:
     """A cell's text with IPython's own syntax turned into Python."""
-    from IPython.core.inputtransformer2 import TransformerManager
-
     try:
         ast.parse(text)
     except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager
+
         return TransformerManager().transform_cell(_WATCHING_MAGIC.sub("pass", text))
     return text
 

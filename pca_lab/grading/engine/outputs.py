@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from pca_lab.grading.engine.limits import CELL_OUTPUTS, CELL_TEXT_CHARACTERS, NOTEBOOK_IMAGE_BYTES
@@ -23,6 +24,20 @@ def error_output(kind: str, message: str, lines: list[str] | None = None) -> Out
     where = [line[:300] for line in (lines or [])[-5:]]
     last = f"{kind}: {message}" if message else kind
     return {"output_type": "error", "ename": kind, "evalue": message, "traceback": [*where, last]}
+
+
+def picture(data: Mapping[str, Any]) -> str | None:
+    """The `data:` address of the picture in an output's or an attachment's data."""
+    kinds = (mime for mime in IMAGES if _is_picture(mime, data.get(mime)))
+    return next((f"data:{mime};base64,{data[mime]}" for mime in kinds), None)
+
+
+def attached_pictures(cell: Mapping[str, Any]) -> list[str]:
+    return [address for data in cell.get("attachments", {}).values() if (address := picture(data))]
+
+
+def _is_picture(mime: str, data: object) -> bool:
+    return mime in IMAGES and isinstance(data, str) and bool(_BASE64.fullmatch(data))
 
 
 class OutputFilter:
@@ -48,7 +63,7 @@ class OutputFilter:
     def image(self, mime: str, data: Any) -> str | None:
         """A picture in base64, unless it is of another type or there is no room for it."""
         data = base64.b64encode(data).decode() if isinstance(data, bytes) else data
-        if mime in IMAGES and isinstance(data, str) and _BASE64.fullmatch(data):
+        if _is_picture(mime, data):
             self._image_room -= len(data)
             return data if self._image_room >= 0 else None
         return None

@@ -2,10 +2,11 @@
 
 A notebook is first run from top to bottom. Students don't work that way: they try things in
 scratch cells, and run a helper at the end before a cell in the middle. So a test that fails is
-given the notebook again with only the added statements that the answers need.
+given the notebook again with only the added statements that the answers need, and with each
+answer's cell run past any line that failed, such as a `print` of a variable since deleted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from pca_lab.grading.engine.lesson import Lesson
@@ -23,19 +24,34 @@ class Step:
     test: int | None = None  # the test's position in the master
 
 
-def plans(lesson: Lesson, slots: list[Slot]) -> Iterator[list[Step]]:
-    """The notebook as it stands, and then each different way to tidy it."""
-    steps = list(_as_it_stands(lesson, slots))
-    yield steps
+def retries(
+    lesson: Lesson, slots: list[Slot], steps: list[Step], failed: Container[int | None]
+) -> Iterator[list[Step]]:
+    """Each different way to tidy the steps. `failed` has the slots whose run ended in an error."""
     seen = [steps]
     for late_answers in (False, True):
-        tidied = _Tidier(lesson, slots, steps, late_answers).steps
+        tidied = [
+            piece
+            for step in _Tidier(lesson, slots, steps, late_answers).steps
+            for piece in (_past_errors(lesson, slots, step) if step.slot in failed else [step])
+        ]
         if tidied not in seen:
             seen.append(tidied)
             yield tidied
 
 
-def _as_it_stands(lesson: Lesson, slots: list[Slot]) -> Iterator[Step]:
+def _past_errors(lesson: Lesson, slots: list[Slot], step: Step) -> list[Step]:
+    """An answer's cell as one step a statement, if an error may have kept one from running."""
+    index = None if step.slot is None else slots[step.slot].part
+    pieces = statements(step.code)
+    if index is None or lesson.parts[index].role != "answer":
+        return [step]
+    hidden = any(one.binds or one.alters for one in pieces[1:])
+    return [Step(code=one.code) for one in pieces] if hidden else [step]
+
+
+def as_it_stands(lesson: Lesson, slots: list[Slot]) -> Iterator[Step]:
+    """The notebook from top to bottom."""
     given = {part.public for part in lesson.parts}
     own = [slot.cell for slot in slots if slot.cell.kind == "code" and slot.cell.text not in given]
     for at, slot in enumerate(slots):

@@ -34,7 +34,7 @@ def mark_all(
     master: Master, notebooks: Iterable[tuple[Key, Path]], *, seed: int, sandbox: bool = True
 ) -> Iterator[tuple[Key, Marked | Held]]:
     """Mark notebooks on every core, giving each result as it is ready."""
-    _insist_on(sandbox)
+    insist_on(sandbox)
 
     def results() -> Iterator[tuple[Key, Marked | Held]]:
         waiting = iter(notebooks)
@@ -50,7 +50,7 @@ class Graders:
     """Workers that stay warm from one notebook, or one lesson, to the next."""
 
     def __init__(self, *, sandbox: bool = True, limits: Limits | None = None) -> None:
-        _insist_on(sandbox)
+        insist_on(sandbox)
         self.limits, self._size = limits or Limits(), _cores()
         self._stack = stack = contextlib.ExitStack()
         name = stack.enter_context(
@@ -95,7 +95,7 @@ class Graders:
         running: dict[futures.Future[Result | Held], tuple[Key, Master]] = {}
         while True:
             for key, master, path in islice(waiting, 3 * self._size - len(running)):
-                self._warm(master.lesson)
+                self.warm(master.lesson)
                 job = Job(master.lesson, path.resolve(), seed, self.limits, candid)
                 running[self._threads.submit(self._judge, job)] = key, master
             if not running:
@@ -107,7 +107,8 @@ class Graders:
             else:
                 yield key, result.marked(master.template, master.lesson)
 
-    def _warm(self, lesson: Lesson) -> None:
+    def warm(self, lesson: Lesson) -> None:
+        """Have the workers load what this lesson imports."""
         given = [one for part in lesson.parts if part.is_code for one in statements(part.public)]
         imports = [one.code for one in given if one.is_import]
         # Each loader's module, and what that imports, is only loaded when it is first named.
@@ -141,11 +142,12 @@ class Graders:
         return result
 
 
-def _insist_on(sandbox: bool) -> None:
+def insist_on(sandbox: bool, switch: str = "give --no-sandbox") -> None:
+    """Refuse if confinement is wanted and impossible. `switch` says how to do without."""
     if sandbox and (reason := obstacle()):
         raise UserError(
-            f"This system can't confine hand-ins: {reason}. Grade in the dev container, or give "
-            "--no-sandbox to let students' code run with all of your own access."
+            f"This system can't confine hand-ins: {reason}. Grade in the dev container, or "
+            f"{switch} to let students' code run with all of your own access."
         )
 
 

@@ -21,7 +21,7 @@ class Slot:
 
 def rebuild(lesson: Lesson, cells: list[Cell]) -> tuple[list[Slot], list[str]]:
     """The rebuilt notebook, and a sentence for each repair that it took."""
-    if not belongs(lesson, cells):
+    if not belongs([Cell(part.kind, part.public, part.name) for part in lesson.parts], cells):
         raise Unmarkable(
             f"The notebook is not the exercise of {lesson.id}: it has too few of its cells."
         )

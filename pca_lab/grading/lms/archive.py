@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from pca_lab.errors import UserError
+from pca_lab.grading.engine.cells import BadFile
 
 MB = 2**20
 MAX_DOWNLOAD_FILES = 200_000
@@ -29,10 +30,6 @@ MAX_NESTING = 3
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _FOLDER_MARK = ".folder"  # stands for a folder, which may be empty; hidden, so never read
-
-
-class Unreadable(Exception):
-    """One file can't be read. The message completes a sentence that begins with its name."""
 
 
 class OverLimit(Exception):
@@ -100,14 +97,14 @@ class Reader:
 
     def read(self, entry: Entry) -> bytes:
         if entry.size > MAX_NOTEBOOK_MB * MB:
-            raise Unreadable(f"is over {MAX_NOTEBOOK_MB} MB, the limit for a notebook")
+            raise BadFile(f"is over {MAX_NOTEBOOK_MB} MB, the limit for a notebook")
         self.count(size=entry.size)
         return entry.head(entry.size + 1)
 
     @contextmanager
     def unzip(self, entry: Entry, depth: int) -> Iterator[list[Entry]]:
         if depth >= MAX_NESTING:
-            raise Unreadable(f"is a zip nested more than {MAX_NESTING} deep")
+            raise BadFile(f"is a zip nested more than {MAX_NESTING} deep")
         self.count(size=entry.size)
         with tempfile.TemporaryFile(dir=self._scratch) as copy:
             with _reading(), entry.open() as stream:
@@ -125,7 +122,7 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise Unreadable(f"can't be read ({getattr(error, 'strerror', None) or error})") from None
+        raise BadFile(f"can't be read ({getattr(error, 'strerror', None) or error})") from None
 
 
 def _counted(entries: Iterator[Entry], path: Path) -> list[Entry]:
@@ -175,15 +172,15 @@ def _open_file(path: Path) -> IO[bytes]:
 
 def _open_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.flag_bits & 1:
-        raise Unreadable("is protected by a password")
+        raise BadFile("is protected by a password")
     # Python unpacks the other methods without a bound on memory.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Unreadable("is packed by a method other than zip's usual one (deflate)")
+        raise BadFile("is packed by a method other than zip's usual one (deflate)")
     return archive.open(info)
 
 
 def _refuse(reason: str) -> IO[bytes]:
-    raise Unreadable(reason)
+    raise BadFile(reason)
 
 
 def _tidy(name: str) -> str:

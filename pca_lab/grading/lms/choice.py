@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from pca_lab.grading.lms.archive import Entry, OverLimit, Reader, Unreadable
-from pca_lab.grading.lms.likeness import Outline
+from pca_lab.grading.engine.cells import BadFile, parse_cells
+from pca_lab.grading.engine.match import belongs
+from pca_lab.grading.lms.archive import Entry, OverLimit, Reader
+from pca_lab.grading.lms.likeness import Exercise, text_digest
 from pca_lab.grading.lms.naming import File
 
 # Copying or unzipping a folder stamps its files moments apart, in no useful order.
@@ -38,7 +40,7 @@ class _Candidate:
 
 @dataclass
 class _Search:
-    exercise: Outline
+    exercise: Exercise
     folder: Path
     reader: Reader
     passed_over: list[str] = field(default_factory=list)
@@ -58,7 +60,7 @@ class _Search:
                 yield self._examine(file, entry)
             else:
                 self.passed_over.append(entry.name)
-        except Unreadable as fault:
+        except BadFile as fault:
             if expected:
                 yield _Candidate(file, entry, fault=f"{entry.name} {fault}.")
             else:
@@ -66,21 +68,21 @@ class _Search:
 
     def _examine(self, file: File, entry: Entry) -> _Candidate:
         data = self.reader.read(entry)
-        outline = Outline.parse(data)
+        cells = parse_cells(data)
         with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as copy:
             copy.write(data)
         return _Candidate(
             file,
             entry,
             Path(copy.name),
-            resembles=outline.resembles(self.exercise),
-            untouched=outline.is_untouched(self.exercise),
-            answers=outline.answers(self.exercise),
-            digest=outline.digest(),
+            resembles=belongs(self.exercise.cells, cells),
+            untouched=self.exercise.is_all_of(cells),
+            answers=self.exercise.answers_in(cells),
+            digest=text_digest(cells),
         )
 
 
-def choose(files: list[File], exercise: Outline, target: Path) -> Choice:
+def choose(files: list[File], exercise: Exercise, target: Path) -> Choice:
     """Copy the notebook that counts to `target`, or say why there is none to grade."""
     attempts = sorted({file.attempt for file in files if file.attempt})
     notes = []

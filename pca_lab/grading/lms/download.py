@@ -11,7 +11,7 @@ from pca_lab.grading.handin import Handin
 from pca_lab.grading.lms import archive
 from pca_lab.grading.lms.choice import Choice, choose, listed
 from pca_lab.grading.lms.dates import read_time
-from pca_lab.grading.lms.likeness import Outline
+from pca_lab.grading.lms.likeness import Exercise
 from pca_lab.grading.lms.naming import File, recognize
 from pca_lab.grading.lms.plain import plain_files
 from pca_lab.grading.lms.roster import Party, find_parties
@@ -42,7 +42,7 @@ def collect(
 
     `teams` is a CSV file with the columns `team` and `student`.
     """
-    outline = Outline.of(exercise)
+    given = Exercise(exercise)
     with archive.open_download(handins) as entries:
         lms, files, notes = _sort_files(entries, handins, sheet)
         parties = find_parties(files, lms, sheet, teams)
@@ -54,7 +54,7 @@ def collect(
             if not party.files:
                 download.handins.extend(Handin(student, student) for student in party.students)
                 continue
-            choice = _choose(party, outline, folder / f"{number}.ipynb")
+            choice = _choose(party, given, folder / f"{number}.ipynb")
             copied += choice.notebook.stat().st_size if choice.notebook else 0
             if copied > archive.MAX_DOWNLOAD_MB * archive.MB:
                 raise UserError(
@@ -112,7 +112,7 @@ def _sheet_notes(parties: list[Party], lms: str | None, sheet: Sheet | None) -> 
     return [*sheet.notes, note]
 
 
-def _choose(party: Party, exercise: Outline, target: Path) -> Choice:
+def _choose(party: Party, exercise: Exercise, target: Path) -> Choice:
     if party.problem:
         return Choice(party.files[0], problem=party.problem)
     if all(file.entry.is_clutter and ".ipynb" not in file.entry.name for file in party.files):

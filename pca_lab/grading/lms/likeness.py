@@ -1,84 +1,40 @@
-"""Whether a file is a copy of the exercise, and how much work it holds."""
+"""How much work a copy of the exercise holds."""
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-from pca_lab.grading.lms.archive import Unreadable
+from pca_lab.grading.engine.cells import Cell, cells_of
 
 
-@dataclass(frozen=True)
-class Outline:
-    """What survives of a notebook when an editor drops its metadata or a student retypes it."""
+class Exercise:
+    """The notebook as students received it."""
 
-    sources: list[str]
-    stubs: set[str]
-    cell_ids: set[str]
-    grade_ids: set[str]
-
-    @classmethod
-    def of(cls, notebook: Mapping[str, Any]) -> Self:
-        outline = cls([], set(), set(), set())
-        for cell in filter(None, map(_mapping, notebook["cells"])):
-            source = cell.get("source") or ""
-            text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-            text = "\n".join(line.rstrip() for line in text.strip().splitlines())
-            nbgrader = _mapping(_mapping(cell.get("metadata")).get("nbgrader"))
-            if text:
-                outline.sources.append(text)
-            if nbgrader.get("solution"):
-                outline.stubs.add(text)
-            if "id" in cell:
-                outline.cell_ids.add(str(cell["id"]))
-            if "grade_id" in nbgrader:
-                outline.grade_ids.add(str(nbgrader["grade_id"]))
-        return outline
-
-    @classmethod
-    def parse(cls, data: bytes) -> Self:
-        try:
-            notebook = json.loads(data)
-        except (ValueError, RecursionError):
-            what = "a PDF, not a notebook" if data.startswith(b"%PDF") else "not valid JSON"
-            raise Unreadable(f"is {what}" if data else "is empty") from None
-        if not isinstance(_mapping(notebook).get("cells"), list):
-            raise Unreadable("is JSON, but not a notebook")
-        return cls.of(notebook)
-
-    def lines(self) -> set[str]:
-        return {line for source in self.sources for line in source.splitlines() if len(line) > 11}
-
-    def functions(self) -> set[str]:
-        return set(re.findall(r"^def (\w+)", "\n".join(self.sources), re.MULTILINE))
-
-    def digest(self) -> bytes:
-        return hashlib.sha256(json.dumps(self.sources).encode()).digest()
-
-    def resembles(self, exercise: Self) -> bool:
-        text = _share(exercise.lines(), self.lines())
-        return (
-            text >= 0.5
-            or _share(exercise.grade_ids, self.grade_ids) > 0.5
-            or _share(exercise.functions(), self.functions()) >= 0.5
-            # Some tools number cells alike in every notebook, so ids alone prove nothing.
-            or (text >= 0.2 and _share(exercise.cell_ids, self.cell_ids) > 0.5)
+    def __init__(self, notebook: Mapping[str, Any]) -> None:
+        self.cells = cells_of(notebook)
+        self._texts = _texts(self.cells)
+        self._stubs = _texts(
+            [
+                cell
+                for cell, saved in zip(self.cells, notebook["cells"], strict=True)
+                if saved["metadata"].get("nbgrader", {}).get("solution")
+            ]
         )
 
-    def answers(self, exercise: Self) -> int:
-        """How many of the exercise's answer cells no longer read as they were given out."""
-        given = sum(source in exercise.stubs for source in exercise.sources)
-        return given - sum(source in exercise.stubs for source in self.sources)
+    def answers_in(self, cells: list[Cell]) -> int:
+        """How many of the answer cells no longer read as they were given out."""
+        return len(self._stubs) - sum(text in self._stubs for text in _texts(cells))
 
-    def is_untouched(self, exercise: Self) -> bool:
-        return set(self.sources) <= set(exercise.sources)
-
-
-def _share(wanted: set[str], found: set[str]) -> float:
-    return len(wanted & found) / len(wanted) if wanted else 0.0
+    def is_all_of(self, cells: list[Cell]) -> bool:
+        return set(_texts(cells)) <= set(self._texts)
 
 
-def _mapping(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else {}
+def text_digest(cells: list[Cell]) -> bytes:
+    """The same for notebooks that differ only in outputs, metadata or trailing spaces."""
+    return hashlib.sha256(json.dumps(_texts(cells)).encode()).digest()
+
+
+def _texts(cells: list[Cell]) -> list[str]:
+    lines = (cell.text.strip().splitlines() for cell in cells)
+    return ["\n".join(map(str.rstrip, each)) for each in lines if each]

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from pca_lab.grading.lms.archive import Entry, Unreadable
+from pca_lab.grading.engine.cells import BadFile
+from pca_lab.grading.lms.archive import Entry
 from pca_lab.grading.lms.sheet import Sheet
 
 _PATTERNS = {
@@ -129,7 +130,7 @@ class _Receipt:
 def _read_receipt(entry: Entry) -> _Receipt:
     try:
         lines = entry.head(1000).decode("utf-8-sig", "replace").splitlines()
-    except Unreadable:
+    except BadFile:
         return _Receipt()
     # Later lines hold the student's own comments.
     who = re.fullmatch(r"[^:]*: *(.*?) *\(([^()]*)\) *", lines[0]) if lines else None

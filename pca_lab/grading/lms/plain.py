@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from pca_lab.grading.lms.archive import Entry, Unreadable, is_clutter
+from pca_lab.grading.engine.cells import BadFile
+from pca_lab.grading.lms.archive import Entry, is_clutter
 from pca_lab.grading.lms.naming import File
 
 _HANDIN = re.compile(
@@ -49,6 +50,6 @@ def _owner(entry: Entry, parts: tuple[str, ...]) -> str | None:
         return match[1]
     try:  # it may be a notebook under another ending
         is_notebook = entry.opens_like_json() and b'"cells"' in entry.head(10_000)
-    except Unreadable:
+    except BadFile:
         return parts[0]  # held, rather than overlooked
     return re.sub(r"\.(txt|json)$", "", parts[0]) if is_notebook else None

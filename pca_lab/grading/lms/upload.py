@@ -1,11 +1,11 @@
 """What goes back to the LMS: the sheet with its marks, and a zip of feedback pages."""
 
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from pca_lab.errors import UserError
+from pca_lab.grading.files import replacing, write
 from pca_lab.grading.lms.columns import grade_titles, read_number
 from pca_lab.grading.lms.download import Download
 from pca_lab.grading.lms.sheet import Row, Sheet, id_key
@@ -52,8 +52,7 @@ def write_upload(sheet: Sheet, shares: Mapping[str, float], path: Path) -> list[
             notes.append(f"{row.name} ({row.student}) {obstacle}, so no mark is uploaded.")
         if sheet.lms not in ("canvas", "blackboard"):
             lines.append(cells)
-    with _replacing(path) as draft:
-        draft.write_bytes(sheet.table.encode(lines))
+    write(path, sheet.table.encode(lines))
     return notes + _column_notes(sheet)
 
 
@@ -61,15 +60,13 @@ def write_feedback_zip(download: Download, pages: Mapping[str, Path], path: Path
     """Zip each student's page under the name that their LMS matches, and return notes."""
     notes = []
     owners: dict[str, str] = {}
-    with _replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for student, page in pages.items():
             name = download.feedback_names.get(student)
             if name is None:
                 notes.append(f"The LMS has no file of {student}'s to attach feedback to.")
-            elif owners.setdefault(name, student) == student:
+            elif owners.setdefault(name, student) == student:  # a Moodle group shares one name
                 archive.writestr(name, page.read_bytes())
-            else:
-                notes.append(f"Moodle takes one page a group: {student} gets {owners[name]}'s.")
     return notes
 
 
@@ -101,15 +98,3 @@ def _column_notes(sheet: Sheet) -> list[str]:
         "assignments' columns are as you downloaded them: if grades there have changed since, "
         "download the sheet again first, or the upload will change them back."
     ]
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the place of `path` once whole, so half a file is never uploaded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    yield draft
-    try:
-        draft.replace(path)
-    except PermissionError:
-        raise UserError(f"Can't replace {path}. Close the program that has it open.") from None

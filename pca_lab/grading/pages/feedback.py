@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from pca_lab.grading.outputs import alt_text, attached_pictures, picture
+from pca_lab.grading.engine.outputs import attached_pictures, picture
 from pca_lab.grading.pages.render import render
 from pca_lab.grading.questions import Lesson, headings
 from pca_lab.grading.results import Result
@@ -37,8 +37,19 @@ class Cell:
     comment: str | None
 
 
-def feedback_page(lesson: Lesson, result: Result, notebook: NotebookNode | None) -> str:
-    """`notebook` is the marked one, or None for work that is held."""
+def feedback_page(lesson: Lesson, readers: Sequence[Result], notebook: NotebookNode | None) -> str:
+    """One student's page, or a team's. `notebook` is the marked one, or None for held work.
+
+    A team's page leaves out what is not the same for all, such as one member's extension.
+    """
+    counted = [reader for reader in readers if reader.counted]
+    result = (counted or readers)[0]
+    personal = {
+        line.question.name
+        for other in counted
+        for line, theirs in zip(result.lines, other.lines, strict=True)
+        if line.score != theirs.score
+    }
     answers: dict[str, list[Cell]] = {}
     others: list[Cell] = []
     shown: dict[str, list[Output]] = {}
@@ -69,6 +80,9 @@ def feedback_page(lesson: Lesson, result: Result, notebook: NotebookNode | None)
         "feedback.html.j2",
         lesson=lesson,
         result=result,
+        who=", ".join(reader.record.who for reader in readers),
+        personal=personal,
+        alike=len({(one.status, one.score, one.lateness.reason) for one in readers}) == 1,
         answers=answers,
         others=others,
         shown=shown,
@@ -85,7 +99,7 @@ def _outputs(cell: NotebookNode) -> list[Output]:
     for output in cell.get("outputs", []):
         data = output.get("data", {})
         if address := picture(data):
-            outputs.append(Output(alt_text(output), address))
+            outputs.append(Output(data.get("text/plain", ""), address))
         elif output.output_type == "error":
             if output.ename != "NotImplementedError":
                 outputs.append(_text(f"{output.ename}: {output.evalue}", failed=True))

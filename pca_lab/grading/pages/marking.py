@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 from nbgrader import utils
 
+from pca_lab.grading.engine.outputs import OutputFilter, attached_pictures
 from pca_lab.grading.masters import find_master
-from pca_lab.grading.outputs import attached_pictures, make_inert
 from pca_lab.grading.pages.render import render
 from pca_lab.grading.pages.text import markdown
 from pca_lab.grading.store.assignment import named_cells
@@ -36,7 +36,7 @@ class MarkingExporter(HTMLExporter):
     ) -> Any:
         master = find_master((resources or {})["assignment_id"])
         notebook = copy.deepcopy(nb)
-        make_inert(notebook)
+        notebook.metadata.pop("widgets", None)
         notebook.cells = list(_cells(notebook, master.notebook))
         page, resources = super().from_notebook_node(notebook, resources, **settings)
         return _REMOTE_SCRIPT.sub(_NO_MATHJAX, page), resources
@@ -45,6 +45,7 @@ class MarkingExporter(HTMLExporter):
 def _cells(notebook: NotebookNode, master: NotebookNode) -> Iterator[NotebookNode]:
     models = named_cells(master)
     given = {cell.source for cell in master.cells if not utils.is_solution(cell)}
+    outputs = OutputFilter()
     yield new_markdown_cell(render("marking.html.j2", model=None))
     for cell in notebook.cells:
         if cell.cell_type == "raw":  # nbconvert copies these into the page as they are
@@ -52,6 +53,9 @@ def _cells(notebook: NotebookNode, master: NotebookNode) -> Iterator[NotebookNod
         if cell.cell_type == "markdown":
             images = "".join(f'<img src="{address}">' for address in attached_pictures(cell))
             cell.source = f"{markdown(cell.source, cell.source in given)}{images}"
+            cell.pop("attachments", None)
+        else:
+            cell.outputs = from_dict(outputs.clean(cell.outputs))
         yield cell
         model = models.get(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
         if model and utils.is_solution(model) and _MARKER.search(model.source):

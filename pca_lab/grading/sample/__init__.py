@@ -11,6 +11,7 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from pca_lab.errors import UserError
+from pca_lab.grading.files import write
 from pca_lab.grading.lms import read_sheet
 from pca_lab.grading.lms.sample import write_download
 from pca_lab.grading.masters import Master, find_master
@@ -18,7 +19,7 @@ from pca_lab.grading.options import Options
 from pca_lab.grading.run import Run, grade_class
 from pca_lab.grading.sample.answers import MISTAKES, WRITTEN
 from pca_lab.grading.store.assignment import named_cells
-from pca_lab.grading.store.folder import GRADEBOOK, write
+from pca_lab.grading.store.folder import GRADEBOOK
 
 LESSON = "03_pca"
 LABEL = "Generated sample: these students do not exist. Their work and marks are model-written."

@@ -1,4 +1,4 @@
-"""The grading folder: where things lie, who may write there, and how a file is replaced."""
+"""The grading folder: where things lie, and who may write there."""
 
 import hashlib
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pca_lab.errors import UserError
+from pca_lab.grading.files import write
 from pca_lab.grading.seed import SEED_FILE
 
 GRADEBOOK = "gradebook.db"
@@ -22,14 +23,6 @@ def digest(content: str | bytes) -> str:
 
 def file_digest(path: Path) -> str | None:
     return digest(path.read_bytes()) if path.is_file() else None
-
-
-def write(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that a kill never leaves half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-    draft.replace(path)
 
 
 @dataclass(frozen=True)
@@ -54,6 +47,9 @@ class Folder:
 
     def feedback(self, key: str) -> Path:
         return self.results / "feedback" / f"{key}.html"
+
+    def team_feedback(self, key: str) -> Path:
+        return self.results / "feedback" / "teams" / f"{key}.html"
 
     def place(self, key: str, notebook: Path | None) -> None:
         """Make `notebook` the student's hand-in, and keep the one that it replaces."""
@@ -110,7 +106,7 @@ class Folder:
         if b"*" in present:
             return
         # A folder that holds other things too has only our own files hidden.
-        ours = [f"{GRADEBOOK}*", _LOCK, SEED_FILE, f"{SEED_FILE}.*"]
+        ours = [f"{GRADEBOOK}*", _LOCK, SEED_FILE, f"{SEED_FILE}.*", f".{SEED_FILE}.*"]
         ours += ["submitted/", "autograded/", f"{self.lesson}/"]
         lines = [f"/{name}" for name in ours] if any(self.root.iterdir()) else ["*"]
         if absent := [line for line in lines if line.encode() not in present]:
