@@ -12,8 +12,9 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info
 
 from benchmarks import growth, linear_cases, manifold_cases
-from benchmarks.timing import Case, best_times, peak_memory, split
+from benchmarks.timing import Case, best_times, others_cpu_seconds, peak_memory, split
 
+BUSY = 0.2  # cores used by other programs; beyond this, threads stall and times mean little
 CAP = 20  # so that no one case can carry the second mean
 HEADER = (
     "| Method | Data | Ours | × default | × fastest equal | Error: ours / default "
@@ -59,7 +60,9 @@ def measure(case: Case, models: Sequence[Any], X: Any, y: Any) -> list[Run]:
 
 def compare(case: Case) -> Row:
     X, y = split(case.data())
+    start, others = time.perf_counter(), others_cpu_seconds()
     ours, *peers = measure(case, [case.ours, case.default, *case.tuned.values()], X, y)
+    busy = others_cpu_seconds() - others > BUSY * (time.perf_counter() - start)
     default = peers[0]
     equal = [
         (run.seconds, label)
@@ -72,7 +75,7 @@ def compare(case: Case) -> Row:
     cells = [
         case.method,
         case.data_name,
-        f"{ours.seconds * 1000:,.{2 if ours.seconds < 0.01 else 0}f} ms",
+        f"{ours.seconds * 1000:,.{2 if ours.seconds < 0.01 else 0}f} ms" + " (busy)" * busy,
         f"{default.seconds / ours.seconds:.1f}",
         fastest,
         f"{case.error_name} {ours.error:.4g} / {default.error:.4g}{verdict}",
@@ -96,7 +99,8 @@ def summary(speeds: Sequence[float]) -> str:
         f"Geometric mean over {len(speeds)} cases: **{geometric_mean(speeds):.1f}×** the default, "
         f"or **{capped:.1f}×** with each ratio capped at {CAP}×. The median is "
         f"{median(speeds):.1f}× and the lowest {min(speeds):.1f}×. "
-        "Each × is the peer's time over ours, and memory is our peak over the default's."
+        "Each × is the peer's time over ours, and memory is our peak over the default's. "
+        '"Busy" marks a time taken while other programs were running.'
     )
 
 

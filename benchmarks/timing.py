@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import psutil
+
 REST = 0.05  # seconds
 
 
@@ -52,6 +54,12 @@ def best_times(calls: Sequence[Callable[[], Any]], seconds: float = 0.3) -> list
             call()
             taken.append(time.perf_counter() - start)
     return [min(taken) for taken in times]
+
+
+def others_cpu_seconds() -> float:
+    """The processor time that all other programs have used so far."""
+    used = psutil.cpu_times()
+    return float(used.user + used.system + getattr(used, "nice", 0) - time.process_time())
 
 
 def peak_memory(call: Callable[[], Any]) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import Reducer, check_components
+from pca_lab.methods.centered import Centered
 from pca_lab.methods.svd import centered_norm, truncated_svd
 
 
@@ -46,7 +47,7 @@ class TruncatedSVD(Reducer):
         """Decompose X and return its scores U diag(s), of shape (n, p)."""
         X = self._training_data(X, min_samples=1)
         A, s, size, Y = truncated_svd(X, check_components(self.n_components, X))
-        Y = X @ A.T if Y is None else Y
+        Y = Centered(X).project(A) if Y is None else Y
         unit = size or 1.0
         variances = (Y / unit).var(axis=0)
         total = (centered_norm(X, size) / unit) ** 2 / len(Y)
@@ -59,7 +60,7 @@ class TruncatedSVD(Reducer):
 
     def transform(self, X: Any) -> Array:
         """The scores X Aᵀ of new rows."""
-        return self._new_data(X) @ self.components_.T
+        return Centered(self._new_data(X)).project(self.components_)
 
     def inverse_transform(self, X: Any) -> Array:
         """The dense rows Y A that have these scores."""

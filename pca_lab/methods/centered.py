@@ -24,11 +24,10 @@ class Centered:
 
     def project(self, A: Array) -> Array:
         """Xc Aᵀ, the coordinates of the samples on the rows of A."""
-        if not self.has_mean:
-            return self.X @ A.T
         if not self.far:
-            Yt = A @ self.X.T
-            Yt -= (A @ self.mean)[:, None]
+            Yt = A @ self.X.T  # BLAS is faster this way round
+            if self.has_mean:
+                Yt -= (A @ self.mean)[:, None]
             return Yt.T
         Y = np.empty((len(self.X), len(A)), order="F")
         for rows, block in self.blocks():

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from pca_lab.arrays import Array
 from pca_lab.methods.eigen import fix_signs
@@ -76,10 +75,22 @@ def _whitener_by_features(R: Array, shrinkage: float | None) -> tuple[Map, Map, 
     np.fill_diagonal(W, 1 + LEAST_SHRINKAGE)
     L = np.linalg.cholesky(W)
     return (
-        lambda M: solve_triangular(L, M.T, lower=True, check_finite=False).T,
-        lambda V: solve_triangular(L, V.T, lower=True, trans="T", check_finite=False).T,
+        lambda M: _solve_lower(L, M.T).T,
+        lambda V: _solve_lower(np.flip(L.T), V.T[::-1])[::-1].T,
         shrinkage,
     )
+
+
+def _solve_lower(L: Array, B: Array) -> Array:
+    """L⁻¹ B for a lower triangular L, by substituting forwards a block of rows at a time.
+
+    SciPy has this, but wakes its own BLAS threads for it, which then compete with NumPy's.
+    """
+    X = np.empty(B.shape)
+    for rows in row_blocks(len(L), 1, 64):
+        known = slice(rows.start)
+        X[rows] = np.linalg.solve(L[rows, rows], B[rows] - L[rows, known] @ X[known])
+    return X
 
 
 def _whitener_by_samples(R: Array, shrinkage: float | None) -> tuple[Map, Map, float]:

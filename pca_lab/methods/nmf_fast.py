@@ -48,7 +48,7 @@ def coordinate_descent(X: Array, W: Array, H: Array) -> Solver:
     while True:
         H_swept = sweep(H, ahead @ X, ahead @ ahead.T)
         H_new = _extrapolate(H_before, H_swept, momentum)
-        HXt, HHt = H_new @ X.T, H_new @ H_new.T
+        HXt, HHt = np.ascontiguousarray((X @ H_new.T).T), H_new @ H_new.T
         Wt_new = sweep(ahead, HXt, HHt)
         new_loss = expanded_error(total, Wt_new, HXt, HHt)
         if new_loss <= loss:
