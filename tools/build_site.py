@@ -27,8 +27,8 @@ def mathjax() -> bytes:
 
 def build() -> int:
     """Gather the sources in build/, and run Sphinx on them with warnings as errors."""
-    source = BUILD / "site-source"
-    for stale in (source, SITE):
+    source, pages = BUILD / "site-source", BUILD / "site-pages"
+    for stale in (source, pages, SITE):
         shutil.rmtree(stale, ignore_errors=True)
     shutil.copytree(ROOT / "docs", source)
     for folder, pattern in [("lectures", "*.ipynb"), ("exercises", "[!.]*/*.ipynb")]:
@@ -37,7 +37,10 @@ def build() -> int:
             shutil.copy(notebook, source / folder)
     (source / "_static" / "tex-svg-full.js").write_bytes(mathjax())
     options = ["-q", "--fail-on-warning", "--fresh-env", "-d", str(BUILD / "doctrees")]
-    return build_main([*options, str(source), str(SITE)])
+    # myst-nb leaves a folder beside its output, so build inside build/ and move the result.
+    status = build_main([*options, str(source), str(pages)])
+    shutil.move(pages, SITE)
+    return status
 
 
 if __name__ == "__main__":

@@ -53,6 +53,18 @@ _ERRORS = [
         "Keep the stub's parameters, and check those of what you call.",
     ),
     (
+        "array-in-if",
+        ("truth value of an array",),
+        "`if`, `and`, `or`, `min` and `max` take single values. For arrays, use `np.where`, `&`, "
+        "`|` or NumPy's own functions.",
+    ),
+    (
+        "not-an-array",
+        ("'tuple' object", "'list' object", "list indices", "tuple indices", "'list' and"),
+        "A list or tuple is used as an array. Unpack a function's several results, and wrap a "
+        "list in `np.array`.",
+    ),
+    (
         "shape-clash",
         ("broadcast", "mismatch", "not aligned", "must be square", "AxisError"),
         "The shapes don't fit. Print each `.shape` there, then look at the transposes and axes.",

@@ -102,6 +102,8 @@ def _show(label: str, value: Any) -> str:
     if not isinstance(value, np.ndarray | float):
         return f"{label} {textwrap.shorten(repr(value), 200)}"
     array = np.asarray(value)
+    if array.dtype.kind == "f" and np.all(np.abs(array) < 1e9) and np.all(array % 1 == 0):
+        array = array.astype(int)  # so that indices and labels look like what they are
     text = np.array2string(
         array, precision=4, suppress_small=True, threshold=40, edgeitems=2, prefix=f"{label} "
     )

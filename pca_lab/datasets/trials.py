@@ -32,6 +32,6 @@ def side_light(X: Array, strength: ArrayLike) -> Array:
 
     Give one strength, or one for each face. A negative strength puts the lamp on the left.
     """
-    gain = 1 + np.multiply.outer(strength, np.linspace(-1, 1, WIDE))
+    gain = 1 + np.outer(np.asarray(strength, dtype=float), np.linspace(-1, 1, WIDE))
     lit = X.reshape(-1, HIGH, WIDE) * gain.reshape(-1, 1, WIDE)
     return lit.clip(0, 1, out=lit).reshape(X.shape)

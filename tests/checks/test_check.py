@@ -132,3 +132,8 @@ def test_outputs_of_one_shape_may_be_stacked():
     task = dataclasses.replace(find_task("center"), solve=lambda X: (X, 2 * X), mistakes=[])
     assert verdict(task, lambda X: np.array([X, 2 * X]), 0) is None
     assert verdict(task, lambda X: X, 0).mistake == "wrong-count"
+
+
+def test_common_errors_get_a_likely_cause():
+    assert failure("center", lambda X: X if X > 0 else -X).mistake == "array-in-if"
+    assert failure("center", lambda X: X - list(X).mean()).mistake == "not-an-array"

@@ -99,7 +99,7 @@ SOLVER_SLIPS: list[tuple[str, str, Callable[[Array, float], Array]]] = [
         "reg-without-trace",
         "You added `reg` itself to the diagonal, which depends on the data's units. It should "
         "be `reg` times the trace.",
-        lambda C, reg: _weights(C, reg / np.trace(C)),
+        lambda C, reg: _weights(C, reg / float(np.trace(C))),
     ),
     (
         "unit-length",
