@@ -27,7 +27,8 @@ def lanczos(times: Product, n: int, p: int, width: int, noise: float) -> tuple[A
         values = pairs[0]
         tie = 1e-9 * np.abs(values) + 1e-13 * np.abs(values).max() + noise
         ahead = values > values[-1] + tie  # more copies of the last one would change nothing
-        if not (ahead & (values - np.roll(values, 1 - width) <= tie))[: p - width + 1].any():
+        copies = (np.abs(values[:, None] - values) <= tie).sum(axis=0)
+        if not (copies[ahead] >= width).any():
             break
         width = min(4 * width, p)
     return pairs
@@ -55,13 +56,15 @@ def _iterate(
         values, U = np.linalg.eigh(T[:size, :size])
         values, U = values[::-1], U.T[::-1].copy()
         unit = np.abs(values).max() or 1.0
-        errors = np.linalg.norm(U[:p, new] @ np.linalg.qr(V.T / unit, mode="r").T, axis=1)
+        R = np.asarray(np.linalg.qr(V.T / unit, mode="r"))  # R u is as long as u V, and smaller
+        errors = np.linalg.norm(R @ U[:p, new].T, axis=0)
         if (errors <= (1e-11 * np.abs(values[:p]) + noise) / unit + 8 * EPS).all():
             return values[:p], U[:p] @ Q[:size]
         if full:  # Start again from the best vectors so far, on which T is diagonal.
             start, size, known = 0, p + (room - p) // 4, Q[:size]
             T[:] = 0
             Q[:size], T[:size, :size] = U[:size] @ known, np.diag(values[:size])
+        # Solving T is not free, so wait longer while the pairs are still far off.
         next_look = size + max(p // 2, 3 * width if errors.max() > 1e-4 else 0)
     return None
 

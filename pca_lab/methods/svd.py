@@ -131,7 +131,7 @@ def _gram(data: Centered) -> tuple[Array | Implicit, float]:
     def times(V: Array) -> Array:  # SciPy multiplies single vectors faster than narrow blocks
         return np.array([Mt @ (M @ v) for v in V])
 
-    return Implicit(m, times, lambda: (Mt @ M).toarray(), width=2), (M**2).sum()
+    return Implicit(m, times, lambda: csr_array(Mt @ M).toarray(), width=2), (M**2).sum()
 
 
 def _complete(A: Array, p: int) -> Array:

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import block_diag, random_array
 
 from pca_lab.methods.eigen import fix_signs, leading_eigenpairs
+from pca_lab.methods.krylov import lanczos
+from pca_lab.methods.svd import truncated_svd
 
 N = 240
 ROTATION = np.linalg.qr(np.random.default_rng(0).standard_normal((N, N))).Q
@@ -32,3 +35,17 @@ def test_leading_pairs_are_all_found_and_always_the_same(name, p, unit):
 def test_rounding_does_not_decide_a_sign():
     rows = np.array([[-1, 1 + 1e-15], [-1, 1 - 1e-15], [1, -3]])
     assert_allclose(fix_signs(rows), [[1, -1], [1, -1], [-1, 3]])
+
+
+@pytest.mark.parametrize("p", [2, 5, 20])
+def test_sparse_data_keep_every_copy_of_a_repeated_singular_value(p):
+    X = block_diag([random_array((40, 60), density=0.1, rng=0)] * 9)
+    expected = np.linalg.svd(X.toarray(), compute_uv=False)[:p]
+    assert_allclose(truncated_svd(X, p).s, expected, rtol=1e-12)
+
+
+def test_pairs_that_do_not_settle_come_from_the_full_decomposition():
+    spectrum = np.cos(np.linspace(0, np.pi, 600)) - np.linspace(0, 1, 600) ** 8 * 1e6
+    S = np.diag(spectrum)
+    assert lanczos(lambda V: V @ S, 600, 2, 4, 0) is None
+    assert_allclose(leading_eigenpairs(S, 2)[0], spectrum[:2], atol=1e-9)
