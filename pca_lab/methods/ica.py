@@ -14,6 +14,8 @@ from pca_lab.methods.progress import steps
 # A contrast maps sources (p × m) to g(S), and to the sum of g′(S) along each row.
 Contrast = Callable[[Array], tuple[Array, Array]]
 
+PATIENCE = 300
+
 
 def logcosh(S: Array) -> tuple[Array, Array]:
     g = np.tanh(S)
@@ -54,7 +56,8 @@ def fastica(
     """Repeat the step from the rotation W until no row turns by more than 1 - |cos| = tol.
 
     Returns W, the number of steps, and whether it settled. Full steps can swing to and fro for
-    ever, so once one undoes the step before, only a part of each is taken.
+    ever, so once one undoes the step before, only a part of each is taken. Rows that are
+    still circling after PATIENCE steps start again from another rotation.
     """
     if tol > 1e-10:  # float32 is faster, and turns a row by only about 1 - |cos| = 1e-13.
         Z = Z.astype(np.float32)
@@ -63,12 +66,14 @@ def fastica(
         new = nearest_rotation(fixed_point_step(Z, W, contrast))
         cosines = np.vecdot(new, W)
         new *= np.where(cosines < 0, -1, 1)[:, None]
-        if 1 - np.abs(cosines).min() < tol:
+        if (turn := 1 - np.abs(cosines).min()) < tol:
             return new, step + 1, True
         move = new - W
         if np.vdot(move, last_move) < -0.5 * np.vdot(last_move, last_move):
             share = max(share / 2, 0.1)
         W, last_move = new if share == 1 else nearest_rotation(W + share * move), move
+        if (step + 1) % PATIENCE == 0 and step + PATIENCE < max_iter and turn > 1e-4:
+            share, W = 1.0, nearest_rotation(np.random.default_rng(step).standard_normal(W.shape))
     return W, max_iter, False
 
 

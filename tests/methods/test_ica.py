@@ -86,3 +86,12 @@ def test_both_face_architectures_settle(kind):
     X = datasets.faces().images[::2, ::4, ::4].reshape(200, -1)
     assert kind(15).fit_transform(X).shape == (200, 15)
     assert kind(15).fit_transform(X.T).shape == (X.shape[1], 15)
+
+
+def test_rows_that_circle_start_again(monkeypatch):
+    from pca_lab.methods import ica
+
+    spin = np.array([[0.96, 0.28, 0], [-0.28, 0.96, 0], [0, 0, 1]])
+    monkeypatch.setattr(ica, "fixed_point_step", lambda Z, W, _: W @ spin if W[2, 2] > 0.999 else W)
+    _, steps, settled = ica.fastica(np.zeros((9, 3)), np.eye(3), ica.logcosh, 1e-4, 1000)
+    assert settled and steps == ica.PATIENCE + 1
