@@ -7,7 +7,19 @@ import nbformat
 import pytest
 from nbgrader.utils import determine_grade, is_grade
 
-from tests.engine.support import FULL, HIDDEN, RUBRIC, Handin, cell_of, scores, task_of, without
+from tests.engine.support import (
+    FULL,
+    HIDDEN,
+    RUBRIC,
+    Handin,
+    cell_of,
+    scores,
+    solution,
+    task,
+    task_of,
+    without,
+    write_lesson,
+)
 
 STUB = "def center(X):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 RIGHT = "def center(X):\n    return X - X.mean(0)"
@@ -241,3 +253,9 @@ def test_a_line_that_fails_above_an_answer_costs_nothing(mark, solved, line):
 def test_a_wrong_answer_below_a_line_that_fails_is_still_wrong(mark, solved):
     solved.write("clip_answer", "print(since_deleted)\nclip = lambda x, top: 7")
     assert scores(mark(solved)) == without("clip")
+
+
+def test_an_untouched_stub_is_not_run_past_its_error(mark, tmp_path):
+    answer = solution("", "values = [1]") + "\nfinished = True"
+    lesson = write_lesson(tmp_path, task("t", answer, "assert finished"))
+    assert scores(mark(Handin(lesson, solved=False), lesson)) == {"t": 0}

@@ -1,6 +1,9 @@
 """Without the sandbox, on workers that are spawned as they are on macOS and Windows."""
 
+import pickle
+
 from pca_lab.grading.engine import Graders, Limits
+from pca_lab.grading.engine.launch import Spawner
 from tests.engine.support import FULL, SEED, Handin, is_alive, printed, scores, task_of, without
 
 LEAVES_A_CHILD = """
@@ -34,3 +37,12 @@ def test_the_same_marks_and_limits(master, tmp_path, monkeypatch):
     token, pid = printed(results["right"]).split()[:2]
     assert token == "None"
     assert not is_alive(int(pid))
+
+
+def test_a_judge_whose_grader_dies_in_mid_message_ends_quietly(tmp_path, capfd):
+    judge = Spawner(tmp_path).start("judge")
+    judge.write(pickle.dumps(bytes(1000))[:500])
+    judge._writer.close()
+    assert judge.reader.read() == b""
+    judge.close()
+    assert "Traceback" not in capfd.readouterr().err

@@ -17,7 +17,7 @@ import psutil
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL")
 _START = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "import gc, json, sys; gc.disable(); sys.path[:] = json.loads(sys.argv[1]); "
     "from pca_lab.grading.engine.server import main; main(*sys.argv[2:])"
 )
 PID_BYTES = 8

@@ -42,12 +42,12 @@ def retries(
 
 def _past_errors(lesson: Lesson, slots: list[Slot], step: Step) -> list[Step]:
     """An answer's cell as one step a statement, if an error may have kept one from running."""
-    index = None if step.slot is None else slots[step.slot].part
-    pieces = statements(step.code)
-    if index is None or lesson.parts[index].role != "answer":
-        return [step]
-    hidden = any(one.binds or one.alters for one in pieces[1:])
-    return [Step(code=one.code) for one in pieces] if hidden else [step]
+    slot, pieces = slots[step.slot or 0], statements(step.code)
+    part = None if slot.part is None else lesson.parts[slot.part]
+    worked = part and part.role == "answer" and not same(part, slot.cell)
+    if worked and any(one.binds or one.alters for one in pieces[1:]):
+        return [Step(code=one.code) for one in pieces]
+    return [step]
 
 
 def as_it_stands(lesson: Lesson, slots: list[Slot]) -> Iterator[Step]:

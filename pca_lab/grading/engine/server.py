@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import pickle
 import select
 import shutil
 import signal
@@ -39,7 +40,6 @@ def _serve(requests: socket.socket, forker: Forker) -> None:
                 with contextlib.suppress(Exception):  # it may name one of the lesson's own files
                     exec(request, {})
                 continue
-            gc.freeze()  # or collecting in a worker would copy every page of the libraries
             workers = [pid for pid in workers if os.waitpid(pid, os.WNOHANG)[0] == 0]
             workers.append(os.fork())
             if workers[-1] == 0:
@@ -57,6 +57,9 @@ def _serve(requests: socket.socket, forker: Forker) -> None:
 
 def _work(role: str, incoming: int, outgoing: int, launcher: Launcher) -> None:
     """Be a judge or a student's process, and never return."""
+    # The libraries were loaded without collecting, which would now copy every page of them.
+    gc.freeze()
+    gc.enable()
     try:
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1) if role == "judge" else (0, 1, 2):
@@ -70,8 +73,8 @@ def _work(role: str, incoming: int, outgoing: int, launcher: Launcher) -> None:
         else:
             launcher.close()
             student.serve(reader, writer)
-    except (EOFError, BrokenPipeError):
-        pass  # whoever started this worker has finished with it
+    except (EOFError, ConnectionError, pickle.UnpicklingError):
+        pass  # whoever started this worker has finished with it, or was killed in mid-message
     except BaseException:
         traceback.print_exc()
     finally:

@@ -18,8 +18,8 @@ from typing import IO
 
 from pca_lab.errors import UserError
 from pca_lab.grading.engine.cells import BadFile
+from pca_lab.grading.engine.limits import MB
 
-MB = 2**20
 MAX_DOWNLOAD_FILES = 200_000
 MAX_DOWNLOAD_MB = 20_000  # of notebooks copied to scratch space
 MAX_HANDIN_FILES = 10_000
