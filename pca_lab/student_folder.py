@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from pca_lab import course
 from pca_lab.errors import UserError
+from pca_lab.files import write
 
 CONTENTS = "contents.ipynb"
 
@@ -36,7 +37,7 @@ def fill(folder: Path) -> list[Path]:
             name = source.relative_to(course.ROOT)
             hidden = any(part.startswith(".") for part in name.parts)
             if source.is_file() and not hidden and not (folder / name).exists():
-                _write(folder / name, source.read_bytes())
+                write(folder / name, source.read_bytes())
                 added.append(folder / name)
         _write_page(folder / CONTENTS, _WELCOME.format(rows="\n".join(map(_row, lectures))))
         _write_page(folder / "notation.ipynb", course.NOTATION.read_text(encoding="utf-8"))
@@ -79,12 +80,4 @@ def _write_page(path: Path, text: str) -> None:
     except (ValueError, KeyError, TypeError):
         return  # not a page of ours, so it is the student's work
     if not path.exists() or cells != page["cells"]:
-        _write(path, json.dumps({**page, "cells": cells}, indent=1).encode())
-
-
-def _write(path: Path, content: bytes) -> None:
-    # A half-written notebook would pass for the student's work, and never be replaced.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+        write(path, json.dumps({**page, "cells": cells}, indent=1))

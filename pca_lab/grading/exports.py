@@ -10,8 +10,8 @@ from importlib.metadata import version
 
 import nbformat
 
+from pca_lab.files import write
 from pca_lab.grading import lms
-from pca_lab.grading.files import write
 from pca_lab.grading.moves import Move
 from pca_lab.grading.pages.feedback import feedback_page
 from pca_lab.grading.questions import Lesson

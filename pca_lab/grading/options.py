@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pca_lab.errors import UserError
-from pca_lab.grading.files import write
+from pca_lab.files import write
 from pca_lab.grading.store.folder import Folder
 
 _FILE = "options.json"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pca_lab import course
 from pca_lab.errors import UserError
+from pca_lab.files import write
 from pca_lab.grading.engine import Graders, obstacle
-from pca_lab.grading.files import write
 from pca_lab.grading.leaks import leaks
 from pca_lab.grading.marks import CANNOT_CROSS, Held, Marked
 from pca_lab.grading.masters import EXERCISES, SOLUTIONS, Master, masters_in

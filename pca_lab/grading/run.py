@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pca_lab.errors import UserError
+from pca_lab.files import write
 from pca_lab.grading import exports, lms
 from pca_lab.grading.attention import Topic, find_topics
-from pca_lab.grading.files import write
 from pca_lab.grading.intake import take_in
 from pca_lab.grading.lateness import read_policy
 from pca_lab.grading.masters import Master

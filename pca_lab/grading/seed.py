@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pca_lab.errors import UserError
-from pca_lab.grading.files import replacing
+from pca_lab.files import replacing
 
 SEED_FILE = "seed"
 

@@ -9,8 +9,8 @@ import nbformat
 from nbformat import NotebookNode
 from tqdm import tqdm
 
+from pca_lab.files import write
 from pca_lab.grading.engine import mark_all
-from pca_lab.grading.files import write
 from pca_lab.grading.marks import Held, Marked
 from pca_lab.grading.masters import Master
 from pca_lab.grading.questions import Question

@@ -229,7 +229,7 @@ TASKS = (
             ),
             Mistake(
                 "not-scaled",
-                "You turned the data, but their variances are as they were. Scale each score too.",
+                "The variances are as they were. Turn to the principal axes, and scale each score.",
                 when=lambda Z, X: _has_variances(Z, X, 1),
             ),
             Mistake(

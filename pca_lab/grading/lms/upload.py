@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pca_lab.errors import UserError
-from pca_lab.grading.files import replacing, write
+from pca_lab.files import replacing, write
 from pca_lab.grading.lms.columns import grade_titles, read_number
 from pca_lab.grading.lms.download import Download
 from pca_lab.grading.lms.sheet import Row, Sheet, id_key

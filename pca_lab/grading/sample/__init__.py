@@ -11,7 +11,7 @@ import nbformat
 from nbgrader.api import Gradebook
 
 from pca_lab.errors import UserError
-from pca_lab.grading.files import write
+from pca_lab.files import write
 from pca_lab.grading.lms import read_sheet
 from pca_lab.grading.lms.sample import write_download
 from pca_lab.grading.masters import Master, find_master

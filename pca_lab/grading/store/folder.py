@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pca_lab.errors import UserError
-from pca_lab.grading.files import write
+from pca_lab.files import write
 from pca_lab.grading.seed import SEED_FILE
 
 GRADEBOOK = "gradebook.db"
