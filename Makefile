@@ -48,5 +48,6 @@ site: .venv/.site-installed  ## Build the website into site/ (needs npm, for Mat
 
 bench: setup  ## Speed beside scikit-learn and nbgrader, and of what users wait for
 	$(PY) -m benchmarks.methods
+	$(PY) -m benchmarks.methods --growth
 	$(PY) -m benchmarks.grading
 	$(PY) -m benchmarks.waiting
