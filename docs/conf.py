@@ -25,6 +25,7 @@ napoleon_use_ivar = True
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {"use_fullscreen_button": False, "navbar_persistent": []}
+html_use_index = False
 html_static_path = ["_static"]
 html_css_files = ["course.css"]
 mathjax_path = "tex-svg-full.js"

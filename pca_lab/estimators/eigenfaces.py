@@ -50,11 +50,15 @@ class Eigenfaces(ClassifierMixin, Reducer):
         The number of eigenfaces.
     classes_ : ndarray
         The people, sorted.
-    face_threshold_, person_threshold_ : float
-        The thresholds in use.
-    unknown_label_, not_a_face_label_ : str or int
-        What `predict` gives for the two refusals. If people have negative numbers, these are
-        the two numbers below the lowest.
+    face_threshold_ : float
+        The greatest distance from face space that is still a face.
+    person_threshold_ : float
+        The greatest distance from a known face that is still that person.
+    unknown_label_ : str or int
+        What `predict` gives for a stranger.
+    not_a_face_label_ : str or int
+        What it gives for a non-face. If people have negative numbers, these two labels are the
+        numbers below the lowest.
 
     Examples
     --------

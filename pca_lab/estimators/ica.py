@@ -110,8 +110,10 @@ class FastICA(_ICA):
         The whitening matrix.
     mean_ : ndarray of shape (d,)
         The mean of the training rows.
-    n_components_, n_iter_ : int
-        The number of sources, and of steps taken on the whole of the data.
+    n_components_ : int
+        The number of sources.
+    n_iter_ : int
+        The number of steps taken on the whole of the data.
     """
 
     def __init__(

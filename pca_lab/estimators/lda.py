@@ -35,8 +35,10 @@ class LDA(ClassifierMixin, Reducer):
         All the axes, as columns.
     explained_variance_ratio_ : ndarray of shape (p,)
         Each axis's share of the between-class variance.
-    classes_, priors_ : ndarray of shape (c,)
-        The labels, sorted, and their probabilities.
+    classes_ : ndarray of shape (c,)
+        The labels, sorted.
+    priors_ : ndarray of shape (c,)
+        Their probabilities.
     means_ : ndarray of shape (c, d)
         The class means.
     xbar_ : ndarray of shape (d,)

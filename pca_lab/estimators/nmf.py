@@ -60,8 +60,10 @@ class NMF(Reducer):
         The loss after each step. It never rises.
     reconstruction_err_ : float
         |X - W H|, or the root of twice the divergence, as in scikit-learn.
-    n_components_, n_iter_ : int
-        The number of parts, and of steps taken.
+    n_components_ : int
+        The number of parts.
+    n_iter_ : int
+        The number of steps taken.
     """
 
     _accepts_sparse = True

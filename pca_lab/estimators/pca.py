@@ -38,8 +38,10 @@ class PCA(Reducer):
         The mean variance along the axes that were dropped.
     mean_ : ndarray of shape (d,)
         The mean of the training rows.
-    n_components_, n_samples_ : int
-        The number of axes kept, and of training rows.
+    n_components_ : int
+        The number of axes kept.
+    n_samples_ : int
+        The number of training rows.
 
     Examples
     --------

@@ -45,8 +45,8 @@ class VQ(Reducer):
 
     Attributes
     ----------
-    components_, cluster_centers_ : ndarray of shape (p, d)
-        The codebook H, one prototype a row.
+    components_ : ndarray of shape (p, d)
+        The codebook H, one prototype a row. `cluster_centers_` is another name for it.
     labels_ : ndarray of shape (n,)
         The prototype of each training row.
     inertia_ : float

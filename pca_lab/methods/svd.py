@@ -124,7 +124,7 @@ def _gram(data: Centered) -> tuple[Array | Implicit, float]:
     m = min(data.X.shape)
     if not issparse(data.X):
         require_memory(m, m, "This decomposition", copies=2)
-        return (G := data.gram()), G.trace()
+        return (G := data.gram()), float(G.trace())
     M = data.X.T if data.wide else data.X
     Mt = M.T
 

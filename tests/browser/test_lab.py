@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 pytestmark = pytest.mark.browser
-NOTEBOOK = ".jp-NotebookPanel:visible"
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def lab(page, tmp_path):
             ).read_text()
             time.sleep(0.2)
         page.goto(url[0])
-        page.locator(NOTEBOOK).get_by_role("heading", name="Dimensionality reduction").wait_for()
+        page.get_by_role("heading", name="Dimensionality reduction").wait_for()
         yield page
     finally:
         if server.poll() is None:
@@ -60,10 +59,10 @@ def lab(page, tmp_path):
 
 def open_link(lab, text):
     """Open a notebook from the contents page, and run its first code cell."""
-    lab.locator(NOTEBOOK).get_by_role("link", name=re.compile(text)).click()
-    lab.locator(NOTEBOOK).get_by_role("heading", name=re.compile(text)).wait_for()
+    lab.get_by_role("link", name=re.compile(text)).click()
+    lab.get_by_role("heading", name=re.compile(text)).wait_for()
     # JupyterLab drops a cell that is run while its kernel starts, so repeat until one runs.
-    ready = lab.locator(f"{NOTEBOOK} .jp-CodeCell").first
+    ready = lab.locator(".jp-CodeCell").first
     ready.locator(".cm-content").click()
     for _ in range(120):
         lab.keyboard.press("Control+Enter")
@@ -81,27 +80,27 @@ def run_all(lab):
 def test_a_lecture_runs_and_its_slider_redraws(lab):
     open_link(lab, "^03 ")
     run_all(lab)
-    picture = lab.locator(f"{NOTEBOOK} .widget-html img").first
+    picture = lab.locator(".widget-html img").first
     before = picture.get_attribute("src")
-    lab.locator(f"{NOTEBOOK} .noUi-handle").first.press("ArrowRight")
+    lab.locator(".noUi-handle").first.press("ArrowRight")
     lab.wait_for_function(
         "([img, old]) => !img.isConnected || img.src != old", arg=[picture.element_handle(), before]
     )
     assert picture.get_attribute("src") != before
-    assert lab.locator(f"{NOTEBOOK} .jp-InputPrompt", has_text="*").count() == 0
-    assert lab.locator(f"{NOTEBOOK} [data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    assert lab.locator(".jp-InputPrompt", has_text="*").count() == 0
+    assert lab.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
 
 def test_audio_has_a_player_that_loads(lab):
     open_link(lab, "^10 ")
     run_all(lab)
-    lab.locator(f"{NOTEBOOK} .widget-html img").first.wait_for()
+    lab.locator(".widget-html img").first.wait_for()
     lab.wait_for_function("() => document.querySelector('audio[controls]')?.duration > 1")
 
 
 def test_a_wrong_answer_and_then_a_right_one(lab):
     open_link(lab, "^Exercise 03 ")
-    cells = lab.locator(f"{NOTEBOOK} .jp-CodeCell")
+    cells = lab.locator(".jp-CodeCell")
     answer = cells.filter(has_text="def center").locator(".cm-content")
     for code, message in [
         ("X - X.mean()", "You subtracted one mean for the whole table"),
@@ -110,5 +109,5 @@ def test_a_wrong_answer_and_then_a_right_one(lab):
         answer.fill(f"def center(X): return {code}")
         lab.keyboard.press("Shift+Enter")
         lab.keyboard.press("Shift+Enter")
-        lab.locator(f"{NOTEBOOK} .jp-OutputArea").get_by_text(message).wait_for()
-        assert "Traceback" not in lab.locator(NOTEBOOK).inner_text()
+        lab.locator(".jp-OutputArea").get_by_text(message).wait_for()
+        assert "Traceback" not in lab.inner_text("body")
