@@ -47,7 +47,7 @@ class Centered:
         X, mean = self.X, self.mean
         if self.wide:
             Z = X - mean if self.far else X
-            G: Array = Z @ Z.T
+            G = np.asarray(Z @ Z.T)
             if self.has_mean:  # Centring both the rows and the columns of G centres X.
                 G -= G.mean(axis=0)
                 G -= G.mean(axis=1, keepdims=True)
