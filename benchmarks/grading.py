@@ -24,6 +24,7 @@ import psutil
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from nbgrader.api import Gradebook
+from threadpoolctl import threadpool_limits
 
 from pca_lab.grading.engine import obstacle
 from pca_lab.grading.masters import Master, all_masters, find_master
@@ -116,7 +117,7 @@ def floor(master: Master, handins: int) -> float:
     for number in (0, 0, 1):  # to warm up, then a solved and an unfinished hand-in
         cells = [cell for cell in handin(master, number).cells if cell.cell_type == "code"]
         start = time.process_time()
-        with capture_output():
+        with capture_output(), threadpool_limits(1):  # as in the grader; idle threads spin
             for cell in cells:
                 with suppress(Exception):
                     exec(shell.transform_cell(cell.source), shell.user_ns)
