@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from pca_lab.arrays import Array
-from pca_lab.plots.style import BLACK, BLUE, GREY, ORANGE, RED, SKY, panel, panels
+from pca_lab.plots.style import BLACK, BLUE, GREY, ORANGE, RED, SIDE_VIEW, SKY, panel, panels
 
 # A sheet's second feature runs away from the viewer, and a little to the right and up.
 VIEW = np.array([[1, 0], [0.2, 0.13], [0, 1]])
@@ -92,7 +92,7 @@ def thumbnails(Y: Array, images: Array, *, across: int = 13, **settings: Any) ->
 
 def skeletons(Y: Array, bones: Callable[[int], Array], **settings: Any) -> Figure:
     """Like `thumbnails`, for stick figures seen from the side. `bones(i)` gives that of row i."""
-    side_view = np.array([[0.5, 0], [0, 1], [0.87, 0]]) / 15
+    side_view = SIDE_VIEW / 15
 
     def stamp(ax: Any, i: int, half: Array) -> None:
         ax.add_collection(LineCollection(Y[i, :2] + bones(i) @ side_view * half, colors=BLACK))

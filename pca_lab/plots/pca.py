@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pca_lab.arrays import Array
 from pca_lab.plots.charts import curves
-from pca_lab.plots.style import BLACK, BLUE, GREEN, GREY, ORANGE, RED, panel, panels
+from pca_lab.plots.style import BLACK, BLUE, GREEN, GREY, ORANGE, RED, SIDE_VIEW, panel, panels
 
 
 def cloud_and_line(
@@ -96,11 +96,10 @@ def robot(joints: Array, letter: Array, *, ax: Any = None) -> Figure:
 def stick_figures(rows: Mapping[str, Sequence[Array]], titles: Sequence[str]) -> Figure:
     """A row of skeletons for each entry of `rows`, seen from the side, under `titles`."""
     figure, ax = panel(size=(8, 1.55 * len(rows) + 0.3))
-    side_view = np.array([[0.5, 0], [0, 1], [0.87, 0]])
     wide, high = 28, 32
     for r, poses in enumerate(rows.values()):
         for c, bones in enumerate(poses):
-            placed = bones @ side_view + [wide * c, -high * r]
+            placed = bones @ SIDE_VIEW + [wide * c, -high * r]
             ax.add_collection(
                 LineCollection(list(placed), colors=BLUE if r else BLACK, capstyle="round")
             )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib
+import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
 
@@ -12,6 +13,7 @@ PURPLE, SKY, YELLOW, BLACK = "#CC79A7", "#56B4E9", "#F0E442", "#222222"
 GREY = "#999999"
 COLORS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, YELLOW, GREY, "#882255"]
 MARKERS = "os^vDP*X<>"
+SIDE_VIEW = np.array([[0.5, 0], [0, 1], [0.87, 0]])  # how stick figures are projected on the page
 
 matplotlib.rcParams.update(
     {

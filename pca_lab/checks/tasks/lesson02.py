@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, direction, rotation, small_table
 from pca_lab.checks.task import Mistake, Task
 
@@ -105,12 +106,8 @@ def _slanted_axes(rng: Generator) -> list[tuple[Array]]:
     return [(slanted(2, 3).round(1),), (slanted(4, 7),), (slanted(3, 3),), (slanted(1, 4),)]
 
 
-def _unit_rows(A: Array) -> Array:
-    return A / np.linalg.norm(A, axis=1, keepdims=True)
-
-
 def _scaled_first(A: Array) -> Array:
-    E = _unit_rows(A)
+    E = formulas.unit_rows(A)
     for k in range(len(E)):
         E[k + 1 :] -= np.outer(E[k + 1 :] @ E[k], E[k])
     return E
@@ -308,7 +305,7 @@ TASKS = (
             Mistake(
                 "missing-square",
                 "The scores were added with their signs, so they cancel. Square them first.",
-                like=lambda X, C: np.sum(X @ _unit_rows(C).T, axis=0).argmax(),
+                like=lambda X, C: np.sum(X @ formulas.unit_rows(C).T, axis=0).argmax(),
             ),
         ],
     ),
@@ -390,7 +387,7 @@ TASKS = (
                 "only-normalised",
                 "The rows have length 1, but are as slanted as before. Subtract from each its "
                 "projections on the earlier ones.",
-                like=_unit_rows,
+                like=formulas.unit_rows,
             ),
             Mistake(
                 "rows-for-columns",
@@ -408,7 +405,7 @@ TASKS = (
                 "not-unit-length",
                 "The rows are orthogonal, but their lengths are not 1. Scale each one after "
                 "the subtracting.",
-                when=lambda E, A: _straightens(_unit_rows(E), A) is None,
+                when=lambda E, A: _straightens(formulas.unit_rows(E), A) is None,
             ),
             Mistake(
                 "wrong-span",
@@ -428,7 +425,9 @@ TASKS = (
                 "The rows have length 1, but are not all orthogonal. Subtract projections on "
                 "the finished unit axes, not on the original rows, and take every one of them "
                 "in turn.",
-                when=lambda E, A: np.allclose(E, _unit_rows(E)) and not _is_identity(E @ E.T),
+                when=lambda E, A: (
+                    np.allclose(E, formulas.unit_rows(E)) and not _is_identity(E @ E.T)
+                ),
             ),
         ],
     ),

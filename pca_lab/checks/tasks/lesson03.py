@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, direction, small_table, unsigned
 from pca_lab.checks.task import Mistake, Task
 
@@ -16,10 +17,6 @@ def _tables(rng: Generator) -> list[tuple[Array]]:
     return [(small_table(rng, 4, 2),), (cloud(rng, 30, 4),), (cloud(rng, 4, 6),)]
 
 
-def _center(X: Array) -> Array:
-    return X - X.mean(axis=0)
-
-
 def _covariance(X: Array) -> Array:
     return np.cov(X, rowvar=False, bias=True)
 
@@ -27,10 +24,6 @@ def _covariance(X: Array) -> Array:
 def _pairs(C: Array, p: int | None = None) -> tuple[Array, Array]:
     values, vectors = np.linalg.eigh(C)
     return vectors.T[::-1][:p], values[::-1][:p]
-
-
-def _shares(values: Array) -> Array:
-    return values / values.sum()
 
 
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
@@ -127,16 +120,16 @@ TASKS = (
         name="center",
         section=COVARIANCE,
         claim="Each column should be shifted, and only shifted, so that its mean is 0.",
-        solve=_center,
+        solve=formulas.center,
         draw=_tables,
         mistakes=[
             Mistake("one-mean", ONE_MEAN, like=lambda X: X - X.mean()),
-            Mistake("row-means", ROW_MEANS, like=lambda X: _center(X.T).T),
+            Mistake("row-means", ROW_MEANS, like=lambda X: formulas.center(X.T).T),
             Mistake("row-means", ROW_MEANS, like=lambda X: X - X.mean(axis=1)),
             Mistake(
                 "standardised",
                 "You also divided by the standard deviation. Centring only shifts the data.",
-                like=lambda X: _center(X) / X.std(axis=0),
+                like=lambda X: formulas.center(X) / X.std(axis=0),
             ),
             Mistake(
                 "returns-mean",
@@ -158,7 +151,7 @@ TASKS = (
                 "compares-samples",
                 "The result is n × n, so it compares samples where it should compare "
                 "features. Which side does the transpose go on?",
-                like=lambda X: _center(X) @ _center(X).T / len(X),
+                like=lambda X: formulas.center(X) @ formulas.center(X).T / len(X),
             ),
             Mistake(
                 "compares-samples",
@@ -255,12 +248,14 @@ TASKS = (
         section=ALGORITHM,
         claim="Entry i should be the i-th largest eigenvalue of the covariance matrix over the sum "
         "of all d.",
-        solve=lambda X: _shares(_pairs(_covariance(X))[1]),
+        solve=lambda X: formulas.shares(_pairs(_covariance(X))[1]),
         draw=_tables,
         mistakes=[
-            Mistake("no-centring", NO_CENTRING, like=lambda X: _shares(_pairs(X.T @ X)[1])),
+            Mistake("no-centring", NO_CENTRING, like=lambda X: formulas.shares(_pairs(X.T @ X)[1])),
             Mistake(
-                "ascending", ASCENDING, like=lambda X: _shares(_pairs(_covariance(X))[1])[::-1]
+                "ascending",
+                ASCENDING,
+                like=lambda X: formulas.shares(_pairs(_covariance(X))[1])[::-1],
             ),
             Mistake(
                 "not-shares",
@@ -270,30 +265,32 @@ TASKS = (
             Mistake(
                 "cumulative",
                 "Those are running totals. Give each component's own share.",
-                like=lambda X: _shares(_pairs(_covariance(X))[1]).cumsum(),
+                like=lambda X: formulas.shares(_pairs(_covariance(X))[1]).cumsum(),
             ),
             Mistake(
                 "feature-variances",
                 "Those are the shares of the original features. The components' variances are "
                 "the eigenvalues.",
-                when=lambda out, X: np.allclose(np.sort(out), np.sort(_shares(X.var(axis=0)))),
+                when=lambda out, X: np.allclose(
+                    np.sort(out), np.sort(formulas.shares(X.var(axis=0)))
+                ),
             ),
             Mistake(
                 "missing-square",
                 "Those are shares of standard deviations (or singular values). Square them first.",
-                like=lambda X: _shares(np.sqrt(np.abs(_pairs(_covariance(X))[1]))),
+                like=lambda X: formulas.shares(np.sqrt(np.abs(_pairs(_covariance(X))[1]))),
             ),
             Mistake(
                 "too-few-values",
                 "With fewer samples than features, the SVD gives only n values. All d are "
                 "wanted, and the rest are 0.",
-                like=lambda X: _shares(_pairs(_covariance(X), len(X))[1]),
+                like=lambda X: formulas.shares(_pairs(_covariance(X), len(X))[1]),
             ),
             Mistake(
                 "data-for-covariance",
                 "Eigenvalues need a square matrix, and `X` is the table of data. Make its "
                 "covariance matrix first.",
-                like=lambda X: _shares(np.linalg.eigvalsh(X)[::-1]),
+                like=lambda X: formulas.shares(np.linalg.eigvalsh(X)[::-1]),
             ),
         ],
     ),
@@ -301,7 +298,7 @@ TASKS = (
         name="pca_scores",
         section=ALGORITHM,
         claim="Entry (i, j) should be the dot product of centred sample i with axis j.",
-        solve=lambda X, axes: _center(X) @ axes.T,
+        solve=lambda X, axes: formulas.center(X) @ axes.T,
         draw=_scores_inputs,
         mistakes=[
             Mistake(
@@ -312,12 +309,12 @@ TASKS = (
             Mistake(
                 "missing-transpose",
                 "The axes are rows, so `axes` needs a transpose in the product.",
-                like=lambda X, axes: _center(X) @ axes,
+                like=lambda X, axes: formulas.center(X) @ axes,
             ),
             Mistake(
                 "reconstruction",
                 "You went on, back to d coordinates. Stop at the p scores.",
-                like=lambda X, axes: _center(X) @ axes.T @ axes,
+                like=lambda X, axes: formulas.center(X) @ axes.T @ axes,
             ),
         ],
     ),

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, direction, rotation, small_table, unsigned
 from pca_lab.checks.task import Mistake, Task
 
@@ -29,13 +30,9 @@ def _axes(X: Array, p: int, power: int = 0) -> Array:
     return Vt[:p] * s[:p, None] ** power
 
 
-def _unit_rows(M: Array) -> Array:
-    return M / np.linalg.norm(M, axis=1, keepdims=True)
-
-
 def _axis_numbers(rows: Array, X: Array) -> list[int]:
     """Which principal axis each row lies along, or -1 for none."""
-    cosines = np.abs(_unit_rows(rows) @ _axes(_differences(X), len(X) - 1).T)
+    cosines = np.abs(formulas.unit_rows(rows) @ _axes(_differences(X), len(X) - 1).T)
     return [int(c.argmax()) if c.max() > 1 - 1e-8 else -1 for c in cosines]
 
 
@@ -45,7 +42,7 @@ def _recipes(X: Array) -> Array:
 
 def _mixed_by(rows: Array, recipes: Array, X: Array) -> bool:
     """Whether each row lies along the mixture of centred images that one of the recipes makes."""
-    cosines = np.abs(_unit_rows(rows) @ _unit_rows(recipes @ _differences(X)).T)
+    cosines = np.abs(formulas.unit_rows(rows) @ formulas.unit_rows(recipes @ _differences(X)).T)
     return bool((cosines > 1 - 1e-8).any(axis=1).all())
 
 

@@ -4,22 +4,19 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, rotation, small_table, unsigned
 from pca_lab.checks.task import Mistake, Task
 
 LEAST_CORRELATION = 0.95
 
 
-def _center(X: Array) -> Array:
-    return X - X.mean(axis=0)
-
-
 def _whiten(X: Array) -> Array:
-    return np.linalg.svd(_center(X), full_matrices=False).U * np.sqrt(len(X))
+    return np.linalg.svd(formulas.center(X), full_matrices=False).U * np.sqrt(len(X))
 
 
 def _covariance(Z: Array) -> Array:
-    return _center(Z).T @ _center(Z) / len(Z)
+    return formulas.center(Z).T @ formulas.center(Z) / len(Z)
 
 
 def _is_white(Z: Array, variance: float = 1) -> bool:
@@ -29,8 +26,8 @@ def _is_white(Z: Array, variance: float = 1) -> bool:
 def _is_linear(Z: Array, X: Array) -> bool:
     """Whether each column of Z is a weighted sum of the columns of X, plus a constant."""
     basis = _whiten(X)
-    rest = _center(Z) - basis @ basis.T @ _center(Z) / len(X)
-    return bool(np.linalg.norm(rest) <= 1e-4 * np.linalg.norm(_center(Z)))
+    rest = formulas.center(Z) - basis @ basis.T @ formulas.center(Z) / len(X)
+    return bool(np.linalg.norm(rest) <= 1e-4 * np.linalg.norm(formulas.center(Z)))
 
 
 def _judge_white(Z: Array, X: Array) -> str | None:
@@ -53,7 +50,7 @@ def _has_variances(Z: Array, X: Array, power: int) -> bool:
 
 def _stretches_as_whitening(Z: Array, X: Array) -> bool:
     """Whether the map from X to Z stretches by the right amounts, along whatever directions."""
-    stretches = np.linalg.svd(np.linalg.lstsq(_center(X), Z)[0], compute_uv=False)
+    stretches = np.linalg.svd(np.linalg.lstsq(formulas.center(X), Z)[0], compute_uv=False)
     return np.allclose(stretches**-2, np.linalg.eigvalsh(_covariance(X)), rtol=1e-3)
 
 
@@ -63,7 +60,7 @@ def _signals(rng: Generator) -> list[tuple[Array]]:
 
 
 def _moment(s: Array, power: int = 4) -> float:
-    return float(np.mean(_center(s) ** power))
+    return float(np.mean(formulas.center(s) ** power))
 
 
 def _white_and_rotation(rng: Generator) -> list[tuple[Array, Array]]:
@@ -83,10 +80,6 @@ def _slopes(Z: Array, W: Array) -> Array:
 
 def _step(Z: Array, W: Array) -> Array:
     return _pull(Z, W) - _slopes(Z, W) * W
-
-
-def _unit_rows(W: Array) -> Array:
-    return W / np.linalg.norm(W, axis=1, keepdims=True)
 
 
 def _nearest_rotation(W: Array) -> Array:
@@ -141,13 +134,13 @@ def _uncorrelated(S: Array) -> bool:
 
 def _only_whitened(S: Array, X: Array) -> bool:
     Z = _whiten(X)
-    symmetric = Z @ _nearest_rotation(Z.T @ _center(X))
+    symmetric = Z @ _nearest_rotation(Z.T @ formulas.center(X))
     return any(_correlations(S, white).max(axis=1).min() > 0.9999 for white in (Z, symmetric))
 
 
 def _mixtures_and_source(rng: Generator) -> list[tuple[Array, Array]]:
     few = small_table(rng, 4, 2), rng.permutation([3.0, 1, -2, -2])
-    return [few, (cloud(rng, 30, 3), _center(rng.uniform(0, 9, 30)))]
+    return [few, (cloud(rng, 30, 3), formulas.center(rng.uniform(0, 9, 30)))]
 
 
 def _infomax_inputs(rng: Generator) -> list[tuple[Array, Array, float]]:
@@ -225,7 +218,7 @@ TASKS = (
                 "standardised",
                 "Each column has variance 1, but they are still correlated. Turn to the "
                 "principal axes before you scale.",
-                like=lambda X: _center(X) / X.std(axis=0),
+                like=lambda X: formulas.center(X) / X.std(axis=0),
             ),
             Mistake(
                 "not-scaled",
@@ -345,7 +338,8 @@ TASKS = (
                 "The step is right, but you went on to rescale or decorrelate it. Leave that "
                 "to the next task.",
                 when=lambda new, Z, W: any(
-                    np.allclose(new, tidy(_step(Z, W))) for tidy in (_unit_rows, _nearest_rotation)
+                    np.allclose(new, tidy(_step(Z, W)))
+                    for tidy in (formulas.unit_rows, _nearest_rotation)
                 ),
             ),
         ],
@@ -361,7 +355,7 @@ TASKS = (
             Mistake(
                 "only-normalised",
                 "The rows have length 1, but they are not perpendicular to each other.",
-                like=_unit_rows,
+                like=formulas.unit_rows,
             ),
             Mistake(
                 "extra-transpose",
@@ -488,7 +482,7 @@ TASKS = (
             Mistake(
                 "mean-not-restored",
                 "The source is gone, but so are the columns' means. They should stay.",
-                like=lambda X, s: _center(X) - np.outer(s, s @ X) / (s @ s),
+                like=lambda X, s: formulas.center(X) - np.outer(s, s @ X) / (s @ s),
             ),
         ],
     ),

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, rotation, small_table
 from pca_lab.checks.task import Mistake, Task
 
@@ -29,7 +30,7 @@ def map_from_gram(
 
 def gram(D: Array) -> Array:
     """The double-centred squares of the distances D."""
-    return -_center(_center(D**2).T) / 2
+    return -formulas.center(formulas.center(D**2).T) / 2
 
 
 def shape_of_map(Y: Array, *_: object) -> Array:
@@ -45,10 +46,6 @@ def are_eigenvectors(Y: Array, B: Array) -> bool:
 
 def _root(values: Array) -> Array:
     return np.sqrt(values.clip(0))
-
-
-def _center(X: Array) -> Array:
-    return X - X.mean(axis=0)
 
 
 def _ring_road(rng: Generator, n: int) -> Array:
@@ -113,18 +110,20 @@ def _turn(Y: Array, target: Array, mirror: bool = True) -> Array:
 
 
 def _align(Y: Array, target: Array, turn: Callable[[Array, Array], Array] = _turn) -> Array:
-    return _center(Y) @ turn(_center(Y), _center(target)) + target.mean(axis=0)
+    return formulas.center(Y) @ turn(formulas.center(Y), formulas.center(target)) + target.mean(
+        axis=0
+    )
 
 
 def _is_resized(out: Array, Y: Array, target: Array) -> bool:
-    got, wanted = _center(out), _center(_align(Y, target))
+    got, wanted = formulas.center(out), formulas.center(_align(Y, target))
     return bool(np.allclose(got / got.std(), wanted / wanted.std())) and not np.allclose(
         got, wanted
     )
 
 
 def _latecomers(rng: Generator) -> list[tuple[Array, Array]]:
-    maps = [_center(cloud(rng, n, p)) for n, p in [(4, 2), (15, 3), (9, 2)]]
+    maps = [formulas.center(cloud(rng, n, p)) for n, p in [(4, 2), (15, 3), (9, 2)]]
     return [(Y, np.linalg.norm(Y - rng.uniform(1, 5, Y.shape[1]), axis=1)) for Y in maps]
 
 
@@ -185,7 +184,9 @@ TASKS = (
             Mistake(
                 "centred-once",
                 "Only the rows or only the columns add up to 0. Both need centring.",
-                when=lambda out, D: any(np.allclose(B, -_center(D**2) / 2) for B in (out, out.T)),
+                when=lambda out, D: any(
+                    np.allclose(B, -formulas.center(D**2) / 2) for B in (out, out.T)
+                ),
             ),
             Mistake(
                 "matrix-square",
@@ -423,7 +424,9 @@ TASKS = (
                 "mean-not-restored",
                 "The map is turned correctly but lies in the wrong place. Turn the centred Y, "
                 "and then add the target's mean.",
-                when=lambda out, Y, T: np.allclose(_center(out), _center(_align(Y, T))),
+                when=lambda out, Y, T: np.allclose(
+                    formulas.center(out), formulas.center(_align(Y, T))
+                ),
             ),
             Mistake(
                 "turned-backwards",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
+from pca_lab.checks import formulas
 from pca_lab.checks.inputs import cloud, small_table
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson11 import are_eigenvectors, distances
@@ -42,12 +43,8 @@ def _unscaled(C: Array, reg: float) -> Array:
     return np.linalg.solve(C + reg * np.trace(C) * np.eye(len(C)), np.ones(len(C)))
 
 
-def _shares(w: Array) -> Array:
-    return w / w.sum()
-
-
 def _weights(C: Array, reg: float) -> Array:
-    return _shares(_unscaled(C, reg))
+    return formulas.shares(_unscaled(C, reg))
 
 
 def _table(
@@ -110,12 +107,12 @@ SOLVER_SLIPS: list[tuple[str, str, Callable[[Array, float], Array]]] = [
         "no-negative-weights",
         "Negative weights were removed. They are needed for a point that lies outside its "
         "neighbours.",
-        lambda C, reg: _shares(_unscaled(C, reg).clip(0)),
+        lambda C, reg: formulas.shares(_unscaled(C, reg).clip(0)),
     ),
     (
         "multiplied-for-solved",
         "You multiplied the ones by C. The weights are what C must multiply to give the ones.",
-        lambda C, reg: _shares(C.sum(axis=1) + reg * np.trace(C)),
+        lambda C, reg: formulas.shares(C.sum(axis=1) + reg * np.trace(C)),
     ),
 ]
 OWN_NEIGHBOR = (
@@ -275,7 +272,7 @@ TASKS = (
                 "equal-weights",
                 "Every neighbour has the weight 1/k. That adds up to 1, but doesn't rebuild "
                 "the point.",
-                like=partial(_table, solve=lambda C, reg: _shares(np.ones(len(C)))),
+                like=partial(_table, solve=lambda C, reg: formulas.shares(np.ones(len(C)))),
             ),
             Mistake(
                 "not-spread-out",
