@@ -1,13 +1,11 @@
 """Locally linear embedding (Roweis and Saul 2000): keep how each point mixes its neighbours."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import splu
-from threadpoolctl import ThreadpoolController
 
 from pca_lab.arrays import Array
 from pca_lab.methods.distances import in_safe_units, squares_by_product
@@ -18,6 +16,7 @@ from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
 from pca_lab.methods.scaling import EPS
+from pca_lab.methods.threads import sharing
 
 
 @finite
@@ -91,7 +90,7 @@ def lle_embed(W: Array | csr_array, p: int) -> Array:
     R = eye_array(n, format="csr") - csr_array(W)
     last_Q, last_cost = np.empty((n, 0)), np.inf
     # Each step goes from SciPy to NumPy and back, and their idle BLAS threads would compete.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with sharing():
         for Q in _inverse_iteration(R, p + 6):
             _, s, Vt = np.linalg.svd(np.linalg.qr(R @ Q, mode="r"))
             Y, cost = Q @ Vt[: -p - 1 : -1].T, s[-p:].sum()
@@ -99,11 +98,6 @@ def lle_embed(W: Array | csr_array, p: int) -> Array:
                 break
             last_Q, last_cost = Q, cost
     return fix_signs(Y.T).T
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()  # finding the libraries takes longer than a small fit
 
 
 def _inverse_iteration(R: csr_array, width: int) -> Iterator[Array]:
