@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.checks.common import Results, subject
+from pca_lab.checks.common import Results, listed, subject
 from pca_lab.checks.trial import Case, Trial
 from pca_lab.checks.values import close, parts, shapes
 from pca_lab.reference.projections import unit_rows
@@ -106,7 +106,7 @@ def wrong_shape(results: Results, guess: str | None) -> str:
     index, (got, right) = next((i, pair) for i, pair in pairs if pair[0] != pair[1])
     has = f"has shape {got}" if got else "is a single number"
     wanted = f"shape {right}" if right else "a single number"
-    told = f"{subject(output, index)} {has}, where {wanted} is wanted."
+    told = f"{subject(case, index)} {has}, where {wanted} is wanted."
     if cause := _likeness(_OTHER_SHAPE, results, index, same_shape=False):
         return f"{told} {cause}"
     if guess:
@@ -121,13 +121,19 @@ def wrong_shape(results: Results, guess: str | None) -> str:
 
 
 def wrong_numbers(results: Results) -> str | None:
-    """Say how an output of the right shape differs, or else which of its values is at fault."""
-    count = len(parts(results[0][1]))
+    """Say which values of an output of the right shape are at fault, and how they differ."""
+    case, output = results[0]
+    names, count = case.task.returns, len(parts(output))
+    if count == 1:
+        return _likeness(_SAME_SHAPE, results, 0, same_shape=True)
     for index in range(count):
-        if count == 1 or _only_fault(results, index):
+        if _only_faults(results, {index}):
+            which = f"`{names[index]}`" if names else f"value {index + 1} of {count}"
             cause = _likeness(_SAME_SHAPE, results, index, same_shape=True)
-            only = f"Only value {index + 1} of {count} is wrong." if count > 1 else None
-            return " ".join(filter(None, [only, cause])) or None
+            return " ".join(filter(None, [f"Only {which} is wrong.", cause]))
+    right = [name for i, name in enumerate(names) if _only_faults(results, {*range(count)} - {i})]
+    if right and (wrong := [name for name in names if name not in right]):
+        return f"You have {listed(right)} right, so look at {listed(wrong)}."
     return None
 
 
@@ -219,10 +225,10 @@ def _likeness(
     return None
 
 
-def _only_fault(results: Results, index: int) -> bool:
-    """Whether putting in the right value at `index` mends every result."""
+def _only_faults(results: Results, places: set[int]) -> bool:
+    """Whether putting in the right values at these places mends every result."""
     return all(
         case.task.judge is None
-        and not case.flaw((*out[:index], case.expected[index], *out[index + 1 :]))
+        and not case.flaw(tuple(case.expected[i] if i in places else a for i, a in enumerate(out)))
         for case, out in results
     )

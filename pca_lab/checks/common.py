@@ -1,6 +1,7 @@
 """Diagnoses that all tasks share. Each gives a mistake's name and the advice, or None."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
@@ -78,11 +79,12 @@ def explain_outputs(results: Results, case: Case, output: Output) -> Diagnosis |
 
 def explain_slip(results: Results) -> Diagnosis | None:
     """Look for one general change that makes all the `results` right."""
-    output = results[0][1]
-    if isinstance(output, tuple) and all(c.flaw(out[::-1]) is None for c, out in results):
-        return "swapped-outputs", "The values come back in the wrong order."
+    case, output = results[0]
+    if _out_of_order(results):
+        wanted = f" Return `{', '.join(case.task.returns)}`." if case.task.returns else ""
+        return "swapped-outputs", f"The values come back in the wrong order.{wanted}"
     for name, undo, advice in _SLIPS:
-        for which, chosen in _choices(output):
+        for which, chosen in _choices(case):
             if all(c.flaw(_changed(out, undo, chosen)) is None for c, out in results):
                 return name, f"{which} {advice}"
     # Any one number is some multiple of any other, so a lone value tells nothing of factors.
@@ -90,6 +92,15 @@ def explain_slip(results: Results) -> Diagnosis | None:
         return None
     found = (_wrong_factor(results, index) for index in range(len(parts(output))))
     return next(filter(None, found), None)
+
+
+def _out_of_order(results: Results) -> bool:
+    places = range(len(parts(results[0][1])))
+    orders = list(itertools.permutations(places))[1:] if len(places) < 5 else [places[::-1]]
+    return any(
+        all(case.flaw(tuple(out[i] for i in order)) is None for case, out in results)
+        for order in orders
+    )
 
 
 def _wrong_factor(results: Results, index: int) -> Diagnosis | None:
@@ -102,7 +113,7 @@ def _wrong_factor(results: Results, index: int) -> Diagnosis | None:
         )
 
     case, output = results[0]
-    which = subject(output, index)
+    which = subject(case, index)
     factors = [_factor(parts(out)[index], parts(c.expected)[index]) for c, out in results]
     usual = np.nanmedian(factors)
     if cured_by(usual for _ in results):
@@ -127,15 +138,24 @@ def _changed(output: Output, change: Callable[[Array], Array], chosen: set[int])
     return new if isinstance(output, tuple) else new[0]
 
 
-def _choices(output: Output) -> Iterator[tuple[str, set[int]]]:
+def _choices(case: Case) -> Iterator[tuple[str, set[int]]]:
     """Each part of an output alone, and then all of them."""
-    count = len(parts(output))
+    count = len(parts(case.expected))
     for index in range(count):
-        yield subject(output, index), {index}
+        yield subject(case, index), {index}
     if count > 1:
         yield "Each value", set(range(count))
 
 
-def subject(output: Output, index: int) -> str:
+def subject(case: Case, index: int) -> str:
     """What a message calls one part of an output."""
-    return f"Value {index + 1} of {len(output)}" if isinstance(output, tuple) else "The result"
+    if not isinstance(case.expected, tuple):
+        return "The result"
+    names = case.task.returns
+    return f"`{names[index]}`" if names else f"Value {index + 1} of {len(case.expected)}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names as code, with commas and an "and"."""
+    *most, last = (f"`{name}`" for name in names)
+    return f"{', '.join(most)} and {last}" if most else last

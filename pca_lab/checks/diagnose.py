@@ -4,16 +4,17 @@ import contextlib
 import dataclasses
 import inspect
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from pca_lab.checks import clues, sorted_eig
-from pca_lab.checks.calls import plain
+from pca_lab.checks.calls import Attempt, plain
 from pca_lab.checks.common import Diagnosis, Results, explain_outputs, explain_slip
 from pca_lab.checks.errors import explain_error, explain_lost
 from pca_lab.checks.failure import CheckFailed
+from pca_lab.checks.faults import Measured
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.trial import Case, Trial, make_case
 from pca_lab.checks.values import Malformed, Output, as_output, close, dictionary, parts, shapes
@@ -26,13 +27,19 @@ _POWER_MISPLACED = (
 
 
 def diagnose(
-    task: Task, trials: Sequence[Trial], sorted_trials: Sequence[Sequence[Trial]] = ()
+    task: Task,
+    trials: Sequence[Trial],
+    sorted_trials: Sequence[Sequence[Trial]],
+    call: Callable[[tuple[Any, ...]], Attempt],
 ) -> CheckFailed:
     """Name the mistake behind `trials`, of which at least one is wrong.
 
-    `sorted_trials` are the same cases, tried again with an `eig` that sorts.
+    `sorted_trials` are the same cases, tried again with an `eig` that sorts. `call` tries
+    the answer on other arguments.
     """
     name, advice = _unsorted(task, trials, sorted_trials) or _explain(task, trials)
+    if name in (UNRECOGNISED, "wrong-scale") and (step := _broken_step(task, trials, call)):
+        name, advice = step.name, step.advice
     if name == UNRECOGNISED and (changed := _changed_names(task, trials)):
         advice += f" It also changes {changed} in place, so later lines see the changed values."
     evidence = _evidence(task, _wrong(trials)[0])
@@ -43,9 +50,30 @@ def _wrong(trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.flaw is not None]
 
 
+def _broken_step(
+    task: Task, trials: Sequence[Trial], call: Callable[[tuple[Any, ...]], Attempt]
+) -> Mistake | None:
+    """The first step without which the answer is right."""
+    for mistake in task.mistakes:
+        if mistake.right_on is not None:
+            cases = (make_case(task, trial.case.run(mistake.right_on)) for trial in trials)
+            if all(Trial(case, call(case.args)).flaw is None for case in cases):
+                return mistake
+    return None
+
+
+def _known(task: Task, trials: Sequence[Trial], paired: bool = False) -> Mistake | None:
+    mistakes = (mistake for mistake in task.mistakes if mistake.paired == paired)
+    return next((m for m in mistakes if all(_fits(m, trial) for trial in trials)), None)
+
+
+def _imitable(task: Task) -> list[Mistake]:
+    return [mistake for mistake in task.mistakes if mistake.like and not mistake.paired]
+
+
 def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
     wrong = _wrong(trials)[0]
-    known = next((m for m in task.mistakes if all(_fits(m, trial) for trial in trials)), None)
+    known = _known(task, trials)
     # An overwritten mean looks just like a forgotten one, which the task may know by name.
     if all(_suits_changed_arguments(trial, only_shifted=bool(known)) for trial in _wrong(trials)):
         changed = _changed_names(task, trials)
@@ -76,6 +104,9 @@ def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
     by_chance = ("off-by-one", "constant-factor", "wrong-scale")
     if general and general[0] in by_chance and _name_of(task, wrong.flaw) != UNRECOGNISED:
         general = None
+    vague = general is None or general[0] in ("wrong-scale", "constant-factor", "not-finite")
+    if vague and (pair := _known(task, trials, paired=True)):
+        return pair.name, pair.advice
     if found := general or _with_a_slip(task, trials) or _near_match(task, trials):
         return found
     if shapes(wrong.output) != shapes(wrong.case.expected):
@@ -91,6 +122,8 @@ def _with_clues(diagnosis: Diagnosis, *found: str | None) -> Diagnosis:
 
 
 def _name_of(task: Task, flaw: str | None) -> str:
+    if isinstance(flaw, Measured):
+        return flaw.name
     return next((m.name for m in task.mistakes if m.advice == flaw), UNRECOGNISED)
 
 
@@ -136,7 +169,7 @@ def _with_a_slip(task: Task, trials: Sequence[Trial]) -> Diagnosis | None:
     if task.draw is None or len(outputs) < len(trials):
         return None
     found: dict[str, str] = {}
-    for mistake in (mistake for mistake in task.mistakes if mistake.like is not None):
+    for mistake in _imitable(task):
         with contextlib.suppress(Exception):  # many mistakes raise on some shapes
             cases = [_as_if_right(mistake, trial.case) for trial in trials]
             slip = explain_slip(list(zip(cases, outputs, strict=True)))
@@ -159,7 +192,7 @@ def _as_if_right(mistake: Mistake, case: Case) -> Case:
 def _near_match(task: Task, trials: Sequence[Trial]) -> Diagnosis | None:
     """A known mistake that is partly hidden, as by a case with tied answers."""
     wrong = _wrong(trials)
-    for mistake in (mistake for mistake in task.mistakes if mistake.like is not None):
+    for mistake in _imitable(task):
         alike = [trial for trial in wrong if _fits(mistake, trial)]
         # Counts and indices can agree by chance, and so can errors. Fractions can't.
         telling = any(
@@ -174,8 +207,9 @@ def _near_match(task: Task, trials: Sequence[Trial]) -> Diagnosis | None:
 
 def _wrong_shape(task: Task, trials: Sequence[Trial], results: Results) -> Diagnosis:
     """A known mistake that gives the same wrong shape is seldom proved by that alone."""
-    imitable = (mistake for mistake in task.mistakes if mistake.like is not None)
-    alike = next((m for m in imitable if all(_fits(m, t, by_shape=True) for t in trials)), None)
+    alike = next(
+        (m for m in _imitable(task) if all(_fits(m, t, by_shape=True) for t in trials)), None
+    )
     if alike and alike.by_shape:
         return alike.name, alike.advice
     return "wrong-shape", clues.wrong_shape(results, alike.advice if alike else None)

@@ -153,6 +153,12 @@ _CAUSES = [
         "matrix such as the covariance, and `np.linalg.lstsq` solves equations of any shape.",
     ),
     (
+        "singular-matrix",
+        r"^LinAlgError: .*[Ss]ingular",
+        "That matrix has no inverse. Print it for the input below: is a row or a column all "
+        "zeros, or made of the others?",
+    ),
+    (
         "shape-clash",
         r"^AxisError",
         "The array has no such axis. Axes count from 0, so a vector has only axis 0.",

@@ -9,6 +9,7 @@ from typing import Any
 
 from pca_lab.checks import sorted_eig
 from pca_lab.checks.calls import Attempt, RemoteFunction, attempt, beside, plain
+from pca_lab.checks.common import listed
 from pca_lab.checks.diagnose import diagnose
 from pca_lab.checks.failure import CheckFailed
 from pca_lab.checks.task import Task, earlier_tasks, find_task
@@ -49,7 +50,7 @@ def check(name: str, answer: Any) -> None:
     if failure:
         raise failure
     wrong = [one for one in replaced if judge.is_wrong[one]]
-    needs = [f"{_listed(wrong)} {'are' if wrong[1:] else 'is'}"] if wrong else []
+    needs = [f"{listed(wrong)} {'are' if wrong[1:] else 'is'}"] if wrong else []
     needs += [f"`{one}` stops changing its arguments" for one in replaced if one not in wrong]
     once = f", once {' and '.join(needs)}" if needs else ""
     conditions.remarks += [f"This is right{once}."] if once else []
@@ -93,7 +94,7 @@ class _Judge:
             replaced += found
         swapped = [one.name for one in earlier if one.name in replaced and one.name in names]
         if failure and (mended := [one for one in swapped if self.is_wrong[one]]):
-            failure = failure.adding(f"This was tried with a right {_listed(mended)}.")
+            failure = failure.adding(f"This was tried with a right {listed(mended)}.")
         return failure, swapped
 
     def _harms(self, task: Task, later_answer: Any) -> bool:
@@ -128,7 +129,9 @@ class _Judge:
                 [Trial(t.case, attempt(answer, t.case.args, [*replaced, order])) for t in trials]
                 for order in (sorted_eig.ORDERS if sorted_eig.is_among(names) else ())
             ]
-            return diagnose(task, trials, sorted_trials)
+            return diagnose(
+                task, trials, sorted_trials, lambda args: attempt(answer, args, replaced)
+            )
 
     def _shortcut(self, task: Task, made: Attempt) -> CheckFailed | None:
         allowed = {*task.allow, *(task.once_allowed if self._conditions.edition == 1 else ())}
@@ -155,8 +158,3 @@ def _met_a_stub(task: Task, made: Attempt) -> CheckFailed | None:
 
 def _refusal(task: Task, mistake: str, text: str) -> CheckFailed:
     return CheckFailed(f"`{task.name}` {text}", mistake, task.section)
-
-
-def _listed(names: list[str]) -> str:
-    *most, last = (f"`{name}`" for name in names)
-    return f"{', '.join(most)} and {last}" if most else last

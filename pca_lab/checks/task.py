@@ -25,6 +25,10 @@ class Mistake:
     `(output, *inputs)` for outputs of the right shape. `name` is counted in class reports, so it
     stays the same from one release to the next. Set `by_shape` if the shape of `like`'s result
     is enough to tell the mistake. With neither, it is named when the judge returns its `advice`.
+
+    `right_on` finds a broken step, whatever the slip. It maps the task's inputs to ones that
+    switch that step off, and the mistake is named if the answer is right on those and nothing else
+    explains it. A `paired` mistake, of two slips, is tried after every single one.
     """
 
     name: str
@@ -32,6 +36,8 @@ class Mistake:
     like: Callable[..., Any] | None = None
     when: Callable[..., Any] | None = None
     by_shape: bool = False
+    right_on: Callable[..., tuple[Any, ...]] | None = None
+    paired: bool = False
 
 
 def variants(name: str, advice: str, *likes: Callable[..., Any]) -> list[Mistake]:
@@ -91,6 +97,8 @@ class Task:
         edition's notebooks keep their marks for them.
     tolerance
         The largest error accepted, as a share of the answer's largest entry.
+    returns
+        What the statement calls each of several results, for messages.
     """
 
     name: str
@@ -105,6 +113,7 @@ class Task:
     without: Sequence[Route] = ()
     once_allowed: Sequence[str] = ()
     tolerance: float = 1e-5
+    returns: Sequence[str] = ()
 
 
 @functools.cache

@@ -5,7 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 
+from pca_lab.checks.faults import Faults
 from pca_lab.checks.run import verdict
+from pca_lab.checks.steps import slips
 from pca_lab.checks.task import Mistake, Task, find_task
 
 EIG = np.linalg.eig
@@ -190,6 +192,7 @@ def test_a_result_shows_how_it_is_wrong(name, answer, clue):
         ("X - X.mean(1)", "`[:, None]`"),
         ("X * X.T", "(4,2) and (2,4)"),
         ("np.linalg.eigh(X)", "square"),
+        ("np.linalg.inv(0 * X.T @ X)", "no inverse"),
         ("X.mean(2)", "no such axis"),
         ("X.reshape(3, 3)", "multiply to 8"),
     ],
@@ -219,3 +222,49 @@ def root_of_a_negative(X, q):
 )
 def test_the_line_that_lost_a_number_is_shown(name, answer, told):
     assert told in str(verdict(find_task(name), answer, 0))
+
+
+def toy(solve, **fields):
+    def draw(rng):
+        return [(rng.normal(3, 1, (n, 3)),) for n in (4, 7)]
+
+    return Task("toy", "", "No.", solve, draw, **fields)
+
+
+def spread(X, axis=0, power=2):
+    return np.sum(np.abs(X - X.mean(axis=axis)) ** power) / len(X)
+
+
+def test_a_table_of_steps_names_single_slips_and_pairs():
+    table = slips(spread, axis=[(None, "mean", "Mean.")], power=[(1, "power", "Power.")])
+    task = toy(spread, mistakes=table)
+    assert verdict(task, lambda X: spread(X, power=1), 0).headline.endswith("yet. Power.")
+    both = verdict(task, lambda X: spread(X, None, 1), 0)
+    assert both.mistake == "mean" and "Mean. Also: Power." in both.headline
+
+
+def test_a_step_is_blamed_only_if_the_answer_is_right_without_it():
+    task = toy(spread, mistakes=[Mistake("mean", "Mean.", right_on=lambda X: (X - X.mean(0),))])
+    assert verdict(task, lambda X: np.sum((X + X.mean(0)) ** 2) / len(X), 0).mistake == "mean"
+    assert verdict(task, lambda X: spread(X, power=3), 0).mistake == "unrecognised"
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        (lambda X: (X.min(0), X.max(0), -X.sum(0)), "`total` has the wrong sign"),
+        (lambda X: (X.min(0), X[0], X.sum(0)), "Only `high` is wrong"),
+        (lambda X: (X[1], X[0], X.sum(0)), "`total` right, so look at `low` and `high`"),
+        (lambda X: (X.max(0), X.min(0), X.sum(0)), "order. Return `low, high, total`"),
+    ],
+)
+def test_results_are_called_by_their_names(answer, told):
+    task = toy(lambda X: (X.min(0), X.max(0), X.sum(0)), returns=("low", "high", "total"))
+    assert told in verdict(task, answer, 0).headline
+
+
+def test_a_fault_quotes_what_it_measured():
+    faults = Faults(lambda out, X: ("big", out) if out else None, {"big": "It is {:.1f}."})
+    task = toy(lambda X: 0.0, judge=faults.judge, mistakes=faults.mistakes())
+    found = verdict(task, lambda X: 300.04 + len(X), 0)
+    assert found.mistake == "big" and "It is 304.0." in found.headline
