@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.linalg import norm
 
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import (
@@ -16,7 +15,8 @@ from pca_lab.estimators.base import (
     warn_unfinished,
 )
 from pca_lab.methods.neighbors import nearest
-from pca_lab.methods.vq import lloyd, normalize, spread_out_start
+from pca_lab.methods.threads import sharing
+from pca_lab.methods.vq import Samples, lloyd, spread_out_start
 
 
 @dataclass(repr=False, eq=False)
@@ -82,26 +82,27 @@ class VQ(Reducer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the codebook for X (n × d); y is ignored."""
-        X = self._training_data(X, min_samples=1)
+        with sharing(bool(np.prod(getattr(X, "shape", 0)) >= 2**21)):
+            return self._fit(self._training_data(X, min_samples=1, single=True))
+
+    def _fit(self, X: Array) -> Self:
         name = "n_components" if self.n_clusters is None else "n_clusters"
         p = check_count(name, getattr(self, name), len(X), f"X has n_samples={len(X)}")
         tol, max_iter = check_number("tol", self.tol), check_count("max_iter", self.max_iter)
-        Z, middle, unit = normalize(X)
+        starts = 1 if self.n_init == "auto" else check_count("n_init", self.n_init)
         rng, least = random_generator(self.random_state), np.inf
-        for _ in range(1 if self.n_init == "auto" else check_count("n_init", self.n_init)):
-            codebook, count, done = lloyd(
-                Z, spread_out_start(Z, p, rng), tol, max_iter, self.verbose
-            )
-            codebook = middle + unit * codebook
-            distances, labels = nearest(codebook, X)
-            if (error := norm(distances[:, 0])) < least:
+        samples = Samples(X)
+        for _ in range(starts):
+            start = spread_out_start(samples, p, rng)
+            codebook, labels, count, done = lloyd(samples, start, tol, max_iter, self.verbose)
+            if (error := samples.error(codebook, labels)) < least:
                 least, settled = error, done
-                self.components_, self.labels_, self.n_iter_ = codebook, labels[:, 0], count
+                self.components_, self.labels_, self.n_iter_ = codebook, labels, count
         with np.errstate(over="ignore"):
             self.cluster_centers_, self.inertia_ = self.components_, float(np.square(least))
         if (used := np.count_nonzero(np.bincount(self.labels_))) < p:
             message = f"Only {used} of {p} prototypes are in use: X has too few distinct rows."
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, stacklevel=3)
         elif not settled:
             warn_unfinished(self)
         self._n_features_out = p

@@ -1,111 +1,145 @@
 """Vector quantisation: stand each sample in for the nearest of p prototypes (k-means)."""
 
+from functools import partial
+
 import numpy as np
+from scipy.linalg import norm
+from scipy.spatial.distance import cdist
 
 from pca_lab.arrays import Array
-from pca_lab.methods.distances import expansion
 from pca_lab.methods.finite import finite
 from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.neighbors import nearest
 from pca_lab.methods.progress import steps
+from pca_lab.methods.threads import each
 
 
-@finite
-def normalize(X: Array) -> tuple[Array, Array, float]:
-    """(Z, middle, unit) with X = middle + unit · Z, and Z between -1 and 1.
+class Samples:
+    """The rows of X, and a rough copy that finds nearest prototypes except in close calls.
 
-    The middle is a median, as one distant sample would drag a mean away from all the others.
+    The copy is in float32, and holds [z, 1, |z|²] for z = (x - middle) / unit. Its product with
+    [-2 c, |c|², 1] is the squared distance from c. The middle is a median, as one distant sample
+    would drag a mean away from all the others.
     """
-    middle = np.median(X[:: max(1, len(X) // 9)], axis=0)
-    Z = X - middle
-    unit = float(max(Z.max(), -Z.min())) or 1.0
-    Z /= unit
-    return Z, middle, unit
+
+    def __init__(self, X: Array) -> None:
+        some = np.sort(X[:: max(1, len(X) // 9)], axis=0)
+        self.X, self.middle, self.unit = X, some[len(some) // 2], 1.0
+        self.rough = np.empty((len(X), X.shape[1] + 2), np.float32)
+        self.blocks, self.z2 = list(row_blocks(*X.shape, 2**17)), self.rough[:, -1]
+        with np.errstate(over="ignore"):
+            each(self._round, self.blocks)
+        if not 1e-6 < self.z2.max() < 1e20:
+            self.unit = float(np.ptp(X, axis=0).max()) or 1.0
+            each(self._round, self.blocks)
+
+    def _round(self, rows: slice) -> None:
+        Z, moved = self.rough[rows, :-2], self.X[rows] - self.middle
+        Z[:] = moved if self.unit == 1 else moved / self.unit
+        self.rough[rows, -2], self.z2[rows] = 1, np.einsum("ij,ij->i", Z, Z)
+
+    def assign(self, codebook: Array, rows: Array) -> tuple[Array, Array]:
+        """For these rows, the nearest prototype, and how many units farther the runner-up is."""
+        probes = _probes((codebook - self.middle) / self.unit)
+        numbers = np.arange(len(probes), dtype=np.min_scalar_type(len(probes)))[:, None]
+        labels = np.empty(len(rows), np.intp)
+        first, second, z2 = np.empty((3, len(rows)), np.float32)
+
+        def compare(part: slice) -> None:
+            block = self.rough.take(rows[part], axis=0)
+            squares, m = probes @ block.T, len(block)
+            first[part], z2[part] = squares.min(axis=0), block[:, -1]
+            labels[part] = ((squares == first[part]) * numbers).max(axis=0)  # a faster argmin
+            squares.ravel()[labels[part] * m + np.arange(m)] = np.inf
+            second[part] = squares.min(axis=0)
+
+        each(compare, row_blocks(len(rows), max(probes.shape), 2**17))
+        error = 2e-6 * probes.shape[1] ** 0.5 * (z2 + np.abs(first)) + 1e-36
+        margins = np.sqrt((second - error).clip(0, np.inf)) - np.sqrt(np.abs(first) + error)
+        close = np.flatnonzero(margins <= 0)
+        if len(close) * codebook.size > 2**18 or len(close) and self.unit != 1:
+            labels[close] = nearest(codebook, self.X[rows[close]])[1][:, 0]
+        elif len(close):  # Plain differences are quicker for a few.
+            labels[close] = cdist(self.X[rows[close]], codebook).argmin(axis=1)
+        return labels, margins
+
+    def error(self, codebook: Array, labels: Array) -> float:
+        """|X - codebook[labels]|, from the differences themselves."""
+
+        def length(rows: slice) -> float:
+            differences = codebook.take(labels[rows], axis=0)
+            differences -= self.X[rows]
+            return float(norm(differences.ravel(), check_finite=False))
+
+        return float(norm(each(length, self.blocks)))
 
 
-@finite
-def spread_out_start(X: Array, p: int, rng: np.random.Generator) -> Array:
-    """p rows of X, each drawn with odds that grow as its squared distance from those so far.
+def _probes(C: Array) -> Array:
+    probes = np.ones((len(C), C.shape[1] + 2), np.float32)
+    probes[:, :-2], probes[:, -2] = -2 * C, np.vecdot(C, C)
+    return probes
+
+
+def spread_out_start(samples: Samples, p: int, rng: np.random.Generator) -> Array:
+    """p samples, each drawn with odds that grow as its squared distance from those so far.
 
     This is k-means++ (Arthur and Vassilvitskii 2007), keeping the best of a few draws each time.
     """
-    rough = X.astype(np.float32)  # Plenty for drawing lots, and half as much to read.
-    x2 = np.einsum("ij,ij->i", rough, rough) * (1 - 1e-5)  # so that rounding is not a gap
-    chosen, gaps = [], np.full_like(x2, np.inf)
-    draws = rng.integers(len(X), size=1)
+
+    def gaps_left(probes: Array, gaps: Array, trials: Array, rows: slice) -> Array:
+        left = np.matmul(probes, rough[rows].T, out=trials[:, rows])
+        return np.minimum(left, gaps[rows], out=left).clip(0, np.inf, out=left).sum(axis=1)
+
+    rough, chosen, parts = samples.rough, [], list(row_blocks(*samples.X.shape))
+    draws, gaps = rng.integers(len(rough), size=1), np.full(len(rough), np.inf, np.float32)
     for _ in range(p):
-        trials = expansion(rough[draws], rough, x2)
-        trials += x2[draws, None]
-        np.clip(trials, 0, gaps, out=trials)
-        best = trials.sum(axis=1).argmin()
+        probes = _probes(rough[draws, :-2])
+        probes[:, -1] -= 2e-5  # so that rounding is not a gap
+        trials = np.empty((len(draws), len(rough)), np.float32)
+        best = np.argmin(sum(each(partial(gaps_left, probes, gaps, trials), parts)))
         chosen.append(draws[best])
         gaps = trials[best]
         odds = gaps.cumsum(dtype=float)
         draws = odds.searchsorted(rng.random(2 + int(np.log(p))) * odds[-1])
-    return X[chosen]
+    return samples.X[chosen].astype(float)
 
 
 @finite
 def lloyd(
-    X: Array, codebook: Array, tol: float, max_iter: int, verbose: bool = False
-) -> tuple[Array, int, bool]:
+    samples: Samples, codebook: Array, tol: float, max_iter: int, verbose: bool = False
+) -> tuple[Array, Array, int, bool]:
     """Assign each sample to its nearest prototype, move each prototype to its mean, and repeat.
 
     A sample whose prototype leads the runner-up by some margin cannot change sides until the
     prototypes have moved that far in all, so it is not looked at until then (Hamerly 2010).
-    Returns the codebook, the number of steps, and whether it settled. X is from `normalize`.
+    Returns the codebook, each sample's prototype, the number of steps, and whether it settled.
     """
-    p = len(codebook)
-    assign = _Assigner(X)
-    labels, margins = assign(codebook, np.arange(len(X)))
-    sums, counts = group_sums(X, labels, p), np.bincount(labels, minlength=p)
-    small = tol * np.median(assign.x2) / X.shape[1]
-    for step in steps(max_iter, "VQ", verbose):
-        moved = sums / np.maximum(counts, 1)[:, None]
+    X, middle, p = samples.X, samples.middle.astype(float), len(codebook)
+    labels, margins = samples.assign(codebook, np.arange(len(X)))
+    blocks = row_blocks(*X.shape, max(2**17, 16 * codebook.size))
+    sums = sum(each(lambda rows: group_sums(X[rows] - middle, labels[rows], p), blocks))
+    counts, small = np.bincount(labels, minlength=p), tol * np.median(samples.z2) / X.shape[1]
+    for step in steps(max_iter, "VQ", verbose):  # noqa: B007
+        moved = middle + sums / np.maximum(counts, 1)[:, None]
         if not counts.all():
             _reuse_empty(X, moved, counts == 0)
-        shifts = np.linalg.norm(moved - codebook, axis=1)
+        shifts = np.linalg.norm((moved - codebook) / samples.unit, axis=1)
         codebook = moved
-        if shifts @ shifts <= small:
-            return codebook, step + 1, True
-        margins -= (shifts + shifts.max())[labels]
+        margins -= (1.001 * (shifts + shifts.max())).astype(np.float32).take(labels)  # rounded up
         doubtful = np.flatnonzero(margins <= 0)
-        new, margins[doubtful] = assign(codebook, doubtful)
-        differs = new != labels[doubtful]
+        new, margins[doubtful] = samples.assign(codebook, doubtful)
+        differs = np.flatnonzero(new != labels[doubtful])
         changed, new = doubtful[differs], new[differs]
-        movers, old = X.take(changed, axis=0), labels[changed]
+        old, labels[changed] = labels[changed], new
+        if settled := bool(shifts @ shifts <= small):
+            break
+        movers = X.take(changed, axis=0) - middle
         sums += group_sums(movers, new, p) - group_sums(movers, old, p)
         counts += np.bincount(new, minlength=p) - np.bincount(old, minlength=p)
-        labels[changed] = new
-    return codebook, max_iter, False
-
-
-class _Assigner:
-    """Finds nearest prototypes in float32, and exactly wherever rounding could have decided."""
-
-    def __init__(self, X: Array) -> None:
-        self.X, self.rough, self.x2 = X, X.astype(np.float32), np.einsum("ij,ij->i", X, X)
-        self.rounding = 16 * np.sqrt(X.shape[1]) * float(np.finfo(np.float32).eps)
-
-    def __call__(self, codebook: Array, rows: Array) -> tuple[Array, Array]:
-        """For these rows of X, the nearest prototype, and how much farther the runner-up is."""
-        C = codebook.astype(np.float32)
-        numbers = np.arange(len(C), dtype=np.min_scalar_type(len(C)))[:, None]
-        labels, leads = np.empty(len(rows), dtype=np.intp), np.empty((2, len(rows)))
-        for part in row_blocks(len(rows), max(C.shape), 2**17):
-            squares = expansion(C, self.rough.take(rows[part], axis=0), np.vecdot(C, C)[:, None])
-            leads[0, part] = least = squares.min(axis=0)
-            labels[part] = ((squares == least) * numbers).max(axis=0)  # a faster argmin
-            squares[labels[part], np.arange(len(least))] = np.inf
-            leads[1, part] = squares.min(axis=0)
-        x2 = self.x2[rows]
-        first, second = np.maximum(leads + x2, 0)
-        error = self.rounding * (x2 + first)
-        margins = np.sqrt(np.maximum(second - error, 0)) - np.sqrt(first + error)
-        if (close := margins <= 0).any():
-            labels[close] = nearest(codebook, self.X[rows[close]])[1][:, 0]
-        return labels, margins
+    if len(close := np.flatnonzero(margins <= 0)):  # Break ties just as for new samples.
+        labels[close] = nearest(codebook, X[close])[1][:, 0]
+    return codebook, labels, step + 1, settled
 
 
 def _reuse_empty(X: Array, codebook: Array, empty: Array) -> None:

@@ -103,9 +103,8 @@ def test_nmf(rng, size, loss):
 @seeded(size=sizes)
 def test_vq(rng, size):
     X = cloud(rng, size)
-    start = vq.spread_out_start(vq.normalize(X)[0], 4, np.random.default_rng(0))
-    _, middle, unit = vq.normalize(X)
-    model, codebook = lab.VQ(4, tol=0).fit(X), reference.vq.vq(X, middle + unit * start, 30)
+    start = vq.spread_out_start(vq.Samples(X), 4, np.random.default_rng(0))
+    model, codebook = lab.VQ(4, tol=0).fit(X), reference.vq.vq(X, start, 30)
     assert_allclose(model.components_, codebook, atol=1e-9)
     assert_array_equal(model.predict(X), reference.vq.vq_encode(X, codebook))
 

@@ -1,17 +1,19 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 
 from pca_lab import VQ
-from pca_lab.methods.vq import lloyd
+from pca_lab.methods.vq import Samples, lloyd
 
 
 @pytest.mark.parametrize(("n", "d", "p"), [(2000, 2, 12), (300, 40, 7), (900, 3, 300)])
 def test_skipping_samples_changes_nothing_in_lloyds_algorithm(n, d, p):
     X = np.random.default_rng(0).standard_normal((n, d))
     peer = KMeans(p, init=X[:p], tol=0).fit(X)
-    assert_allclose(lloyd(X, X[:p], 0, 300)[0], peer.cluster_centers_, atol=1e-10)
+    assert_allclose(lloyd(Samples(X), X[:p], 0, 300)[0], peer.cluster_centers_, atol=1e-10)
 
 
 def test_codes_rebuild_the_nearest_prototypes():
@@ -40,4 +42,26 @@ def test_too_few_distinct_rows():
 
 def test_a_prototype_without_samples_is_reused():
     X = np.array([[-1], [-0.9], [0.9], [1]])
-    assert_allclose(np.sort(lloyd(X, np.array([[0.0], [9]]), 0, 20)[0], axis=0), [[-0.95], [0.95]])
+    codebook = lloyd(Samples(X), np.array([[0.0], [9]]), 0, 20)[0]
+    assert_allclose(np.sort(codebook, axis=0), [[-0.95], [0.95]])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_large_data_give_exact_means_on_any_number_of_threads(dtype):
+    rng = np.random.default_rng(0)
+    X = (1000 + rng.random((8, 256))[np.arange(8200) % 8] + rng.random((8200, 256))).astype(dtype)
+    models = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            models.append(model := VQ(8, tol=0).fit(X))
+    assert_array_equal(models[0].components_, model.components_)
+    means = [X[model.labels_ == k].mean(axis=0, dtype=float) for k in range(8)]
+    assert_allclose(model.components_, means, rtol=1e-13)
+    assert_allclose(model.inertia_, ((X - model.components_[model.labels_]) ** 2).sum())
+
+
+@pytest.mark.parametrize(("n", "unit"), [(100, 1), (4000, 1), (100, 1e-200), (100, 1e200)])
+def test_calls_too_close_for_single_precision_are_made_exactly(n, unit):
+    X = np.random.default_rng(0).random((n, 20)) + 1e6 * (np.arange(n) % 2)[:, None]
+    labels = Samples(unit * X).assign(unit * X[:10], np.arange(n))[0]
+    assert_array_equal(labels, cdist(X, X[:10]).argmin(axis=1))
