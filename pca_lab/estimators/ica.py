@@ -20,6 +20,7 @@ from pca_lab.methods.centered import Centered, centered
 from pca_lab.methods.eigen import signs
 from pca_lab.methods.ica import CONTRASTS, fastica, logcosh, rough_start
 from pca_lab.methods.infomax import infomax
+from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.scaling import rescale
 from pca_lab.methods.whitening import precision_of, require_rank, whitening
 
@@ -46,7 +47,9 @@ class _ICA(Reducer):
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Find the sources and return them as columns (n × p), each with variance 1."""
         Z, W = self._fit(X)
-        return (W @ Z.T).T
+        for rows in row_blocks(*Z.shape, max(2**15, 512 * len(W))):
+            Z[rows] = (W @ Z[rows].T).T
+        return Z
 
     def transform(self, X: Any) -> Array:
         """The sources in new observations."""

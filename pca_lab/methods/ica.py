@@ -41,12 +41,18 @@ CONTRASTS = {"logcosh": logcosh, "exp": _exp, "cube": _cube}
 
 
 @finite
+def row_products(A: Array, B: Array) -> Array:
+    """A Bᵀ. For a few long rows, BLAS is several times faster if it takes one row at a time."""
+    return A @ B.T if len(A) > 11 else (B @ A[:, :, None])[:, :, 0]
+
+
+@finite
 def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
     """w ← E[g(w·z) z] - E[g′(w·z)] w for every row w, summed a block of samples at a time."""
     new, rounded = np.zeros_like(W), W.astype(Z.dtype)
-    for rows in row_blocks(len(Z), len(W), max(2**15, 512 * len(W))):
+    for rows in row_blocks(len(Z), len(W), max(2**16, 512 * len(W))):
         g, slopes = contrast(rounded @ Z[rows].T)
-        new += g @ Z[rows] - slopes[:, None] * W
+        new += row_products(g, Z[rows].T) - slopes[:, None] * W
     return new / len(Z)
 
 
@@ -61,7 +67,7 @@ def fastica(
     still circling after PATIENCE steps start again from another rotation.
     """
     if tol > 1e-10:  # float32 is faster, and turns a row by only about 1 - |cos| = 1e-13.
-        Z = Z.astype(np.float32)
+        Z = Z.astype(np.float32, copy=False)
     share, last_move = 1.0, np.zeros_like(W)
     for step in steps(max_iter, "FastICA", verbose):
         new = nearest_rotation(fixed_point_step(Z, W, contrast))
@@ -90,10 +96,10 @@ def rough_start(Z: Array, contrast: Contrast, rng: np.random.Generator) -> Array
     size = max(1000 * p, n // 25)
     if 3 * size > n:
         return W
-    sample = Z.T.take(np.sort(rng.integers(n, size=size)), axis=1).T
-    sample -= sample.mean(axis=0)
-    variances, V = np.linalg.eigh(sample.T @ sample / size)
+    sample = Z.T.take(np.sort(rng.integers(n, size=size)), axis=1).astype(np.float32, copy=False)
+    sample -= sample.mean(axis=1, keepdims=True)
+    variances, V = np.linalg.eigh(row_products(sample, sample) / size)
     if variances[0] < 0.25:  # The sample missed a source that is nearly always silent.
         return W
-    sample = (V / np.sqrt(variances) @ V.T @ sample.T).T
+    sample = (V / np.sqrt(variances) @ V.T @ sample).T
     return fastica(sample, W, contrast, 1e-4, 30)[0]

@@ -12,6 +12,7 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
+from pca_lab.methods.ica import row_products
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
 
@@ -23,24 +24,28 @@ class Moments(NamedTuple):
     ts: Array  # E[tᵢ sⱼ]
     slope: Array  # E[1 - tᵢ²]
     curvature: Array  # E[(1 - tᵢ²) sⱼ²]
+    blur: float  # how far rounding may have moved each of them
 
 
 def _moments(Z: Array, W: Array) -> Moments:
     """All four in one pass over the whitened Z, using log cosh s = |s| - log(1 + |tanh s|)."""
     n, p = Z.shape
+    rounded = W.astype(Z.dtype)
     logcosh, ts, tt, ttss = np.zeros(p), np.zeros((p, p)), np.zeros(p), np.zeros((p, p))
-    for rows in row_blocks(n, p, max(2**14, 256 * p)):
-        S = W @ Z[rows].T
-        T = np.tanh(S)
-        ts += T @ S.T
-        np.abs(S, out=S)
-        np.abs(T, out=T)
-        logcosh += S.sum(axis=1) - np.log(1 + T).sum(axis=1)
-        T *= T
+    for rows in row_blocks(n, p, max(2**15, 256 * p)):
+        S = rounded @ Z[rows].T
+        T, ones = np.tanh(S), np.ones(S.shape[1], S.dtype)
+        ts += row_products(T, S)
+        logcosh += np.abs(S, out=S) @ ones
         S *= S
-        tt += T.sum(axis=1)
-        ttss += T @ S.T
-    return Moments(logcosh / n, ts / n, 1 - tt / n, np.vecdot(W, W) - ttss / n)
+        squares = T * T
+        tt += squares @ ones
+        ttss += row_products(squares, S)
+        np.abs(T, out=T)
+        T += 1
+        logcosh -= np.log(T, out=T) @ ones
+    blur = 1e-13 if Z.dtype == float else 1e-6
+    return Moments(logcosh / n, ts / n, 1 - tt / n, np.vecdot(W, W) - ttss / n, blur)
 
 
 @finite
@@ -55,7 +60,8 @@ def infomax(
     """
     p = len(W)
     history: deque[tuple[Array, Array]] = deque(maxlen=7)
-    m, k = _moments(Z, W), np.ones(p)
+    data = Z.astype(np.float32)  # Twice as fast, and enough until the loss falls by very little.
+    m, k = _moments(data, W), np.ones(p)
     for step in steps(max_iter, "Infomax", verbose):
         if extended and step < 100:  # A source that is nearly Gaussian could switch for ever.
             k = _peakedness(W, m)
@@ -66,8 +72,11 @@ def infomax(
         D = -_quasi_newton(gradient, curvature, history)
         for _ in range(12):
             new = W + D @ W
-            new_m = _moments(Z, new)
-            if _loss(new, new_m, k, extended) < _loss(W, m, k, extended) + 1e-13 * p:
+            new_m = _moments(data, new)
+            fall = _loss(W, m, k, extended) - _loss(new, new_m, k, extended)
+            if fall < m.blur * p:
+                data = Z
+            if fall > -m.blur * p:
                 break
             D /= 2
         else:  # No step this way helps. Try once more without the history.

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from picard import Picard
+from scipy.optimize import brentq
 from sklearn import decomposition
 
 from pca_lab import FastICA, Infomax, datasets
@@ -95,3 +96,11 @@ def test_rows_that_circle_start_again(monkeypatch):
     monkeypatch.setattr(ica, "fixed_point_step", lambda Z, W, _: W @ spin if W[2, 2] > 0.999 else W)
     _, steps, settled = ica.fastica(np.zeros((9, 3)), np.eye(3), ica.logcosh, 1e-4, 1000)
     assert settled and steps == ica.PATIENCE + 1
+
+
+@pytest.mark.parametrize("p", [3, 14])
+def test_infomax_ends_in_double_precision(p):
+    X = np.random.default_rng(0).laplace(size=(12000, p))
+    S = Infomax(extended=False, tol=1e-11).fit_transform(X)
+    scales = [brentq(lambda a, s=s: np.mean(np.tanh(a * s) * a * s) - 1, 0.1, 10) for s in S.T]
+    assert_allclose(np.tanh(S * scales).T @ (S * scales) / len(S), np.eye(p), atol=1e-10)
