@@ -14,6 +14,7 @@ from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import TableEmbedder, require_square, symmetric
 from pca_lab.methods import kernels
 from pca_lab.methods.distances import FEW_FEATURES
+from pca_lab.methods.finite import energy
 from pca_lab.methods.linear_embedding import embed_points
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center
@@ -163,8 +164,7 @@ class KernelPCA(TableEmbedder):
             return X[:, self._chosen]
         if self.kernel != "rbf":
             return self._kernel(X, self.X_fit_)
-        exponent = kernels.rbf_exponent(X, self.X_fit_, self.gamma_)
-        return np.expm1(exponent, out=exponent)
+        return kernels.rbf_kernel(X, self.X_fit_, self.gamma_, less_one=True)
 
     def _kernel(self, X: Array, Y: Array) -> Array:
         require_memory(len(X), len(Y), "The kernel")
@@ -180,7 +180,7 @@ class KernelPCA(TableEmbedder):
                 np.tanh(K, out=K)
             else:
                 K = kernels.cosine_kernel(X, Y)
-            if not np.isfinite(K.sum()):
+            if not (np.isfinite(energy(K)) or np.isfinite(K.sum())):
                 raise ValueError("The kernel overflows. Standardise X first, or lower gamma.")
         return K
 

@@ -9,7 +9,7 @@ from sklearn.utils.metaestimators import available_if
 
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import Reducer, check_components
-from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.centered import Centered, centered, sharing_for
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.pca import summarize, variance_shares
 from pca_lab.methods.svd import SVD, decompose
@@ -75,15 +75,12 @@ class PCA(Reducer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the axes of X (n × d), which may be sparse; y is ignored."""
-        self._fit(X)
+        self._fit(X, scores=False)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Find the axes of X and return its scores (n × p)."""
-        data, Y = self._fit(X)
-        return self._scaled(
-            data.project(self.components_) if Y is None else Y[:, : self.n_components_]
-        )
+        return self._scaled(self._fit(X, scores=True)[:, : self.n_components_])
 
     def _can_go_on(self) -> bool:
         if self.__sklearn_is_fitted__() and not hasattr(self, "_summary"):
@@ -122,14 +119,14 @@ class PCA(Reducer):
         points += self.mean_
         return points
 
-    def _fit(self, X: Any) -> tuple[Centered, Array | None]:
+    def _fit(self, X: Any, scores: bool) -> Any:
         self.__dict__.pop("_summary", None)
-        data = centered(self._training_data(X, single=True))
-        found = decompose(data, count_or_share(self.n_components, data.X.shape))
         self._precision = precision_of(X) if self.whiten else 0.0
-        self._single = data.X.dtype == np.float32
-        self._keep(found, data.X.shape[0], data.mean)
-        return data, found.Y
+        with sharing_for(X := self._training_data(X, single=True)):
+            found = decompose(data := centered(X), count_or_share(self.n_components, X.shape))
+            self._single = data.X.dtype == np.float32
+            self._keep(found, X.shape[0], data.mean)
+            return data.project(self.components_) if scores and found.Y is None else found.Y
 
     def _keep(self, found: SVD, n: int, mean: Array) -> None:
         A, s, size, _ = found

@@ -7,7 +7,7 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import Reducer, check_components
-from pca_lab.methods.centered import Centered
+from pca_lab.methods.centered import Centered, sharing_for
 from pca_lab.methods.svd import centered_norm, decompose
 
 
@@ -62,12 +62,14 @@ class TruncatedSVD(Reducer):
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Decompose X and return its scores U diag(s), of shape (n, p)."""
-        data = Centered(self._training_data(X, min_samples=1, single=True))
-        A, s, size, Y = decompose(data, check_components(self.n_components, data.X.shape))
-        Y, self._single = data.project(A) if Y is None else Y, data.X.dtype == np.float32
-        unit = size or 1.0
-        variances = (Y / unit).var(axis=0)
-        total = (centered_norm(data.X, size) / unit) ** 2 / len(Y)
+        with sharing_for(X := self._training_data(X, min_samples=1, single=True)):
+            A, s, size, Y = decompose(
+                data := Centered(X), check_components(self.n_components, X.shape)
+            )
+            Y, self._single = data.project(A) if Y is None else Y, data.X.dtype == np.float32
+            unit = size or 1.0
+            variances = (Y / unit).var(axis=0)
+            total = (centered_norm(data.X, size) / unit) ** 2 / len(Y)
         self.components_, self.singular_values_ = A, s
         self.explained_variance_ratio_ = variances / total if total else np.zeros(len(s))
         with np.errstate(over="ignore"):

@@ -1,14 +1,18 @@
 """Products with the centred data, without storing a centred copy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from pca_lab.arrays import Array
-from pca_lab.methods.finite import finite
+from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.threads import LARGE, UNLOCKED, each, sharing, split, stop_sharing
+
+NARROW = 512  # BLAS shares a Gram matrix of up to this size badly among the cores
 
 
 class Centered:
@@ -40,97 +44,136 @@ class Centered:
         X = self.X.astype(np.float64)
         self.__dict__ = vars(centered(X) if self.has_mean else Centered(X))
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
-        """X - shift, a few rows at a time. Each block may overwrite the one before."""
-        (n, d), block = self.X.shape, None
+    def blocks(self, share: slice) -> Iterator[tuple[slice, Array]]:
+        """These rows of X - shift, a few at a time. Each block may overwrite the one before."""
+        d, block = self.X.shape[1], None
         if self.shift is None:
-            yield slice(None), self.X
+            yield share, _rows(self.X, share)
             return
-        for rows in row_blocks(n, d, min(max(2**16, 4 * d * d), 2**21)):
-            part = self.X[rows]
-            block = np.subtract(part, self.shift, out=None if block is None else block[: len(part)])
+        for part in row_blocks(share.stop - share.start, d, min(max(2**18, 4 * d * d), 2**21)):
+            X = self.X[rows := slice(share.start + part.start, share.start + part.stop)]
+            block = np.subtract(X, self.shift, out=None if block is None else block[: len(X)])
             yield rows, block
 
     def project(self, A: Array) -> Array:
         """Xc Aᵀ, the coordinates of the samples on the rows of A."""
         if issparse(self.X):
-            return self.X @ A.T - A @ self.rest
+            Y = self.X @ A.T
+            return np.subtract(Y, A @ self.rest, out=Y) if self.has_mean else Y
         Yt, rounded = np.empty((len(A), self.X.shape[0])), A.astype(self.X.dtype, copy=False)
-        for rows, block in self.blocks():  # BLAS is faster this way round
-            if block.dtype == float:
-                np.matmul(A, block.T, out=Yt[:, rows])
-            else:
-                Yt[:, rows] = rounded @ block.T
-        if self.has_mean:
-            Yt -= (rounded @ self.rest)[:, None]
+
+        def fill(share: slice) -> None:
+            for rows, block in self.blocks(share):  # BLAS is faster this way round
+                if block.dtype == float:
+                    np.matmul(A, block.T, out=Yt[:, rows])
+                else:
+                    Yt[:, rows] = rounded @ block.T
+            if self.has_mean:
+                Yt[:, share] -= (rounded @ self.rest)[:, None]
+
+        split(fill, len(self.X))
         return Yt.T
 
     def combine(self, U: Array) -> Array:
         """U Xc, the sums of samples that the rows of U weigh."""
         if self.has_mean:  # Centring the weights centres the samples.
             U = U - U.mean(axis=1, keepdims=True)
-        return np.asarray(U.astype(self.X.dtype, copy=False) @ self._moved, dtype=float)
+        U, Z = U.astype(self.X.dtype, copy=False), self._moved
+        if issparse(Z):
+            return np.asarray(U @ Z)
+        A = np.empty((len(U), Z.shape[1]), Z.dtype)
+        split(lambda share: np.matmul(U, Z[:, share], out=A[:, share]), Z.shape[1])
+        return A.astype(float, copy=False)
 
     def gram(self) -> Array:
         """The smaller of XcᵀXc (d × d) and Xc Xcᵀ (n × n)."""
-        parts = [self._moved.T] if self.wide else (block for _, block in self.blocks())
-        squares = (part.T @ part for part in parts)
-        first = next(squares)
-        G = first.toarray() if hasattr(first, "toarray") else first.astype(float, copy=False)
-        for square in squares:
-            G += square
+        m, n = sorted(self.X.shape)
+        if m > NARROW and (not issparse(self.X) or m * m > self.X.size):
+            stop_sharing()  # Each of our threads would hold a matrix of its own.
+        Z = self._upright[0] if self.wide else None
+
+        def square(share: slice) -> Array:
+            parts = self.blocks(share) if Z is None else [(share, _rows(Z, share))]
+            return _total(part.T @ part for _, part in parts)
+
+        G = _total(split(square, n))
         if self.has_mean and self.wide:  # Centring both the rows and the columns of G centres X.
             G -= G.mean(axis=0)
             G -= G.mean(axis=1, keepdims=True)
         elif self.has_mean:
-            G -= np.outer(self.X.shape[0] * self.rest, self.rest)
+            G -= (n * self.rest)[:, None] * self.rest
         return G
 
     def times_gram(self, V: Array) -> Array:
-        """V @ gram(), without that matrix. So few vectors are multiplied faster one at a time."""
+        """V @ gram(), without that matrix."""
         if self.wide and self.has_mean:
             V = V - V.mean(axis=1, keepdims=True)
         offsets = np.zeros(len(V)) if self.wide else V @ self.rest
-        product, V = np.zeros(V.shape), V.astype(self.X.dtype, copy=False)
-        for B, Bt in self._strips:
-            for v, offset, total in zip(V, offsets.tolist(), product, strict=True):
-                total += Bt @ (B @ v - offset)
+        V, offsets = V.astype(self.X.dtype, copy=False), offsets.astype(self.X.dtype)
+        Z, Zt = self._upright
+        if issparse(Z):  # SciPy multiplies so few vectors faster one at a time.
+            rows = each(lambda i: Zt @ (Z @ V[i] - offsets[i]), range(len(V)), Z.size > 2**16)
+            product = np.array(rows)
+        else:  # Each strip is used twice while it is in the cache.
+            height = max(UNLOCKED // len(V), 2**19 // Z.shape[1])
+            strips = (Z[strip] for strip in row_blocks(len(Z), 1, height))
+            parts = each(lambda B: ((B @ V[..., None]).mT - offsets[:, None, None]) @ B, strips)
+            product = _total(parts)[:, 0]
         return product - product.mean(axis=1, keepdims=True) * (self.wide and self.has_mean)
 
     def sum_of_squares(self) -> float:
         """|Xc|², which is the trace of `gram()`."""
-        Z = self._moved
-        total = csr_array(Z).power(2).sum() if issparse(Z) else np.vecdot(Z, Z).sum(dtype=float)
-        return float(total - Z.shape[0] * (self.rest @ self.rest))
+        return float(energy(self._moved) - self.X.shape[0] * (self.rest @ self.rest))
 
     @cached_property
     def _moved(self) -> Array:
         return self.X if self.shift is None else self.X - self.shift
 
     @cached_property
-    def _strips(self) -> list[tuple[Array, Array]]:
-        """The data, stood upright, in parts that stay in the cache; and each part's transpose."""
-        Z = self._moved.T if self.wide else self._moved
-        parts = [Z] if issparse(Z) else [Z[rows] for rows in row_blocks(len(Z), Z.shape[1], 2**18)]
-        return [(part, part.T) for part in parts]
+    def _upright(self) -> tuple[Array, Array]:
+        """The data with their longer side down, and the transpose of that."""
+        return (self._moved.T, self._moved) if self.wide else (self._moved, self._moved.T)
+
+
+@finite
+def sharing_for(X: Array) -> AbstractContextManager[None]:
+    """Where X is large enough, the products with it are shared among the cores."""
+    return sharing(X.size > (LARGE // 16 if issparse(X) else LARGE))
 
 
 @finite
 def centered(X: Array) -> Centered:
     """X about its own mean."""
-    data = Centered(X, _column_sums(X) / X.shape[0])
-    if data.shift is not None or issparse(X):  # An offset spoils the sum, so sum what is left.
+    n = X.shape[0]
+    sums = [_column_sums(X)] if issparse(X) else split(lambda share: _column_sums(X[share]), n)
+    data = Centered(X, sum(sums[1:], sums[0]) / n)
+    if data.shift is not None or data.X is not X:  # An offset spoils the sum, so sum what is left.
         moved = data.mean - data.rest
-        data.rest = sum(_column_sums(block) for _, block in data.blocks()) / X.shape[0]
+        sums = split(lambda share: _total(_column_sums(B) for _, B in data.blocks(share)), n)
+        data.rest = _total(sums) / n
         data.mean = moved + data.rest
     return data
 
 
 def _column_sums(X: Array) -> Array:
-    if X.dtype == float:
+    if X.dtype == float and (X.size < LARGE // 2 or issparse(X)):
         return np.ones(X.shape[0]) @ X
-    parts = (X[rows] for rows in row_blocks(len(X), 1, 1024))  # few enough for float32 to add up
-    return np.sum([np.ones(len(part), X.dtype) @ part for part in parts], axis=0, dtype=float)
+    whole, ones = len(X) // 256 * 256, np.ones(256, X.dtype)  # few enough for float32 to add up
+    parts = ones @ X[:whole].reshape(-1, 256, X.shape[1])
+    return parts.sum(axis=0, dtype=float) + ones[: len(X) - whole] @ X[whole:]
+
+
+def _rows(X: Array, rows: slice) -> Array:
+    return X if rows.stop - rows.start == X.shape[0] else X[rows]  # A sparse slice is a copy.
+
+
+def _total(parts: Iterable[Array]) -> Array:
+    """The dense float64 sum, made in the first part's place."""
+    dense = (part.toarray() if hasattr(part, "toarray") else part for part in parts)
+    total = next(dense).astype(float, copy=False)
+    for part in dense:
+        total += part
+    return total
 
 
 def _far_from_origin(X: Array, mean: Array) -> bool:
@@ -138,5 +181,5 @@ def _far_from_origin(X: Array, mean: Array) -> bool:
     sample = X[:: max(1, len(X) // 8)].astype(float, copy=False)
     with np.errstate(all="ignore"):
         offset = mean @ mean
-        spread = np.vecdot(sample, sample).sum() / len(sample) - 2 * (sample @ mean).mean() + offset
+        spread = (np.vecdot(sample, sample) - 2 * (sample @ mean)).sum() / len(sample) + offset
         return not offset < 25 * spread < np.inf

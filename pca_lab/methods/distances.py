@@ -5,13 +5,17 @@ rounding ruins it for points that are close together and far from the origin. So
 only where it is accurate, and the other distances come from the differences x - y.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from pca_lab.arrays import Array
 from pca_lab.methods.centered import centered
-from pca_lab.methods.finite import finite
+from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import require_memory, row_blocks
+from pca_lab.methods.threads import sharing
+from pca_lab.methods.tiles import Tile, tiled
 
 FEW_FEATURES = 10  # up to here, trees and plain differences beat the matrix product
 
@@ -19,20 +23,30 @@ FEW_FEATURES = 10  # up to here, trees and plain differences beat the matrix pro
 @finite
 def pairwise_distances(X: Array, Y: Array | None = None) -> Array:
     """The (n, m) distances from the rows of X to the rows of Y, or among the rows of X."""
-    D, unit = squared_distances(X, Y)
-    np.sqrt(D, out=D)
-    if unit != 1:
-        D *= unit
-    return D
+
+    def root(S: Array, unit: float) -> None:
+        np.sqrt(S, out=S)
+        if unit != 1:
+            S *= unit
+
+    return from_distances(root, X, Y)
 
 
 @finite
-def squared_distances(X: Array, Y: Array | None = None) -> tuple[Array, float]:
-    """(S, unit), where the distances are unit · √S. The unit is 1 for data of everyday size."""
+def from_distances(change: Callable[[Array, float], None], X: Array, Y: Array | None) -> Array:
+    """The table that `change(S, unit)` makes in place, where the distances are unit · √S.
+
+    The unit is 1 for data of everyday size.
+    """
     X, Y, unit = in_safe_units(X, X if Y is None else Y)
     require_memory(len(X), len(Y), "A table of distances")
-    few = X.shape[1] <= FEW_FEATURES
-    return cdist(X, Y, "sqeuclidean") if few else squares_by_product(X, Y), unit
+    squares = _by_differences(X, Y) if X.shape[1] <= FEW_FEATURES else _by_product(X, Y)
+
+    def tile(rows: slice, columns: slice) -> Array:
+        change(S := squares(rows, columns), unit)
+        return S
+
+    return tiled(tile, X, Y)
 
 
 @finite
@@ -45,9 +59,7 @@ def in_safe_units(X: Array, Y: Array) -> tuple[Array, Array, float]:
         raise ValueError(
             f"Points must be rows with the same number of features, not {X.shape} and {Y.shape}."
         )
-    with np.errstate(all="ignore"):
-        energy = sum(np.linalg.norm(points) ** 2 for points in ([X] if same else [X, Y]))
-    if 1e-20 < energy < 1e30:
+    if 1e-20 < energy(X) + (0 if same else energy(Y)) < 1e30:
         return X, Y, 1.0
     varies = (X[0] != X).any(axis=0) | (X[0] != Y).any(axis=0)  # only these may set the unit
     X, Y = X * varies, Y * varies
@@ -82,17 +94,33 @@ def expansion(X: Array, Y: Array, lengths: Array) -> Array:
 @finite
 def squares_by_product(X: Array, Y: Array) -> Array:
     """All squared distances by the expansion, redoing those in which three digits cancelled."""
+    return tiled(_by_product(X, Y), X, Y)
+
+
+def _by_differences(X: Array, Y: Array) -> Tile:
+    return lambda rows, columns: cdist(X[rows], Y[columns], "sqeuclidean")
+
+
+def _by_product(X: Array, Y: Array) -> Tile:
     Xc, Yc = X, Y
-    if (data := centered(Y)).shift is not None:
-        Yc = Y - data.mean
-        Xc = Yc if X is Y else X - data.mean
-    x2, y2 = np.vecdot(Xc, Xc), np.vecdot(Yc, Yc)
-    S = Xc @ Yc.T
-    for rows in row_blocks(len(X), len(Y), 2**15):
-        block, lengths = S[rows], x2[rows, None] + y2
-        block *= -2
-        block += lengths
+    with sharing():
+        if (data := centered(Y)).shift is not None:
+            Yc = Y - data.mean
+            Xc = Yc if X is Y else X - data.mean
+        y2 = np.vecdot(Yc, Yc)
+        x2 = y2 if X is Y else np.vecdot(Xc, Xc)
+
+    def tile(rows: slice, columns: slice) -> Array:
+        S, lengths = Xc[rows] @ Yc[columns].T, x2[rows, None] + y2[columns]
+        S *= -2
+        S += lengths
         lengths *= 1e-3
-        i, j = np.divmod(np.flatnonzero(block < lengths), len(Y))
-        block[i, j] = exact_squares(X[rows], i, Y, j)
-    return S
+        doubtful = lengths > S
+        if X is Y and rows == columns:
+            np.fill_diagonal(S, 0)
+            np.fill_diagonal(doubtful, False)
+        i, j = np.divmod(np.flatnonzero(doubtful), S.shape[1])
+        S[i, j] = exact_squares(X[rows], i, Y[columns], j)
+        return S
+
+    return tile

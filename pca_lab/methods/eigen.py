@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import dsymv
 
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
 from pca_lab.methods.krylov import Implicit, lanczos, no_overflow
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import EPS
+from pca_lab.methods.threads import UNLOCKED, each, stop_sharing
 
 
 @finite
@@ -25,31 +27,47 @@ def leading_eigenpairs(S: Array | Implicit, p: int) -> tuple[Array, Array]:
     if S.patience:
         return leading_eigenpairs(stored(S.build(), S.precision), p)
     require_memory(S.n, S.n, "This decomposition", copies=4)
+    if S.n > 400:
+        stop_sharing()
     values, vectors = np.linalg.eigh(no_overflow(S.build()))
-    order = np.argsort(-values, kind="stable")[:p]
+    order = (-values).argsort(kind="stable")[:p]
     return values[order], fix_signs(vectors.T[order])
 
 
 @finite
 def stored(S: Array, precision: float = 8 * EPS) -> Implicit:
     """A matrix that exists already."""
-    return Implicit(len(S), lambda V: symmetric_product(V, S), lambda: S, precision=precision)
+    return Implicit(len(S), multiplier(S), lambda: S, precision=precision)
 
 
 @finite
-def symmetric_product(V: Array, M: Array, entries: Callable[[Array], Array] = np.asarray) -> Array:
-    """V @ entries(M), reading only half of the symmetric M and storing no second matrix.
+def multiplier(
+    M: Array, entries: Callable[[Array], Array] = np.asarray
+) -> Callable[[Array], Array]:
+    """The function from V to V @ entries(M), which reads only half of the symmetric M.
 
-    A large M does not fit in the processor's cache, so the cost is in reading it. Each strip of
-    its lower half is used twice: as it stands, and transposed, for the upper half.
+    BLAS does that on one core. A large M is shared among the cores, and its entries are never all
+    stored: each strip of its lower half is used as it stands, and transposed for the upper half.
     """
-    M, V = M.T if M.flags.f_contiguous else M, np.ascontiguousarray(V.T)
-    product = np.empty(V.shape)
-    for rows in row_blocks(len(M), len(M), 2**17):
-        strip = entries(M[rows, : rows.stop])
-        product[rows] = strip @ V[: rows.stop]
-        product[: rows.start] += strip[:, : rows.start].T @ V[rows]
-    return product.T.copy()
+    M = M.T if M.flags.f_contiguous else M
+    if len(M) <= (2000 if entries is np.asarray else 1000):
+        S = np.asfortranarray(entries(M).T, dtype=float)
+        return lambda V: np.array([dsymv(1, S, v) for v in V])
+    strips = list(row_blocks(len(M), 1, UNLOCKED // 2))[::-1]
+
+    def times(V: Array) -> Array:
+        def share(rows: slice) -> Array:
+            strip = entries(M[rows, : rows.stop])
+            part = (V[:, None, rows] @ strip)[:, 0]
+            part[:, rows] += (strip[:, : rows.start] @ V[:, : rows.start, None])[:, :, 0]
+            return part
+
+        product = np.zeros(V.shape)
+        for part in each(share, strips):
+            product[:, : part.shape[1]] += part
+        return product
+
+    return times
 
 
 @finite
@@ -60,7 +78,7 @@ def signs(A: Array) -> Array:
     """
     high, low = A.max(axis=1), -A.min(axis=1)
     positive = high >= low
-    for i in np.flatnonzero(np.abs(high - low) < 1e-8 * high):
+    for i in (np.abs(high - low) < 1e-8 * high).nonzero()[0]:
         positive[i] = A[i, np.argmax(np.abs(A[i]) > (1 - 2e-8) * high[i])] > 0
     return np.where(positive, 1.0, -1.0)
 

@@ -10,11 +10,14 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 from scipy.sparse import issparse
 
+from pca_lab.methods.threads import UNLOCKED, sharing, split
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
 LARGEST_VALUE = 1e290  # beyond this, sums of the values themselves overflow
 EXACT_INTEGERS = 2.0**53
+PIECE = 2**13  # So few numbers add up well in float32, and wake no BLAS thread.
 ADVICE = {"D": "If these are paths, is the graph in several pieces?", "G": "Use inf for no edge."}
 
 _checked = ContextVar("checked", default=False)
@@ -63,10 +66,8 @@ def require_finite(given: Any, name: str = "X", X: Any = None, columns: Any = No
     if isinstance(given, np.ma.MaskedArray):
         _refuse(np.argwhere(np.ma.getmaskarray(given)), name, "masked values", columns)
     X = _floats(given) if X is None else X
-    values = (X.data if issparse(X) else X).ravel(order="K")
-    with np.errstate(all="ignore"):
-        if float(values @ values) < EXACT_INTEGERS**2:  # One fast pass clears all everyday data.
-            return True
+    if energy(X) < EXACT_INTEGERS**2:  # One fast pass clears all everyday data.
+        return True
     values = (X := X.tocoo()).data if issparse(X) else X
     bad = np.isnan(values) if name == "G" else ~np.isfinite(values)
     places = np.transpose(X.coords)[bad] if issparse(X) else np.argwhere(bad)
@@ -81,6 +82,17 @@ def require_finite(given: Any, name: str = "X", X: Any = None, columns: Any = No
             "such as timestamps, whose differences floats would lose. Subtract its least value."
         )
     return False
+
+
+def energy(X: Any) -> float:
+    """The sum of the squares in a dense or sparse X. It is not finite if any of them is not."""
+    x = (X.data if issparse(X) else X).ravel(order="K")
+    if len(x) <= PIECE:
+        return float(np.vdot(x, x))
+    odd, pieces = x[: len(x) % PIECE], x[len(x) % PIECE :].reshape(-1, PIECE)
+    with np.errstate(all="ignore"), sharing(len(x) > 2 * UNLOCKED * PIECE):
+        sums = split(lambda share: np.vecdot(pieces[share], pieces[share]), len(pieces))
+        return energy(odd) + float(np.concatenate(sums).sum(dtype=float))
 
 
 def _floats(given: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.eigen import leading_eigenpairs, symmetric_product
+from pca_lab.methods.eigen import leading_eigenpairs, multiplier
 from pca_lab.methods.finite import finite
 from pca_lab.methods.krylov import Implicit
 from pca_lab.methods.scaling import EPS, safe_unit
@@ -48,10 +48,11 @@ def embed_table(M: Array, p: int | None, distances: bool, warn: bool = True) -> 
     size = float(np.abs([first_row, _entries(M.diagonal(), unit)]).max()) or 1.0
     rounding = 8 * n * EPS * abs(factor)  # each entry's can move an eigenvalue n times as far
 
+    times_table = multiplier(M, lambda strip: _entries(strip, unit)) if distances else multiplier(M)
+
     def times(V: Array) -> Array:
-        V = V - V.mean(axis=1, keepdims=True)
-        product = symmetric_product(V, M, lambda strip: _entries(strip, unit))
-        return (product - product.mean(axis=1, keepdims=True)) / (size / factor)
+        product = times_table(V - V.sum(axis=1, keepdims=True) / n)
+        return (product - product.sum(axis=1, keepdims=True) / n) / (size / factor)
 
     def build() -> Array:
         return center_kernel(_entries(M, unit)) / (size / factor)

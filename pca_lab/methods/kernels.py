@@ -3,36 +3,43 @@
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.distances import squared_distances
+from pca_lab.methods.distances import from_distances
 from pca_lab.methods.finite import finite
-from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.tiles import tiled
 
 
 @finite
-def rbf_kernel(X: Array, Y: Array | None = None, gamma: float | None = None) -> Array:
-    """exp(-γ |x - y|²). Y is X, and `gamma` is 1/d, unless they are given."""
-    exponent = rbf_exponent(X, Y, 1 / np.shape(X)[1] if gamma is None else gamma)
-    return np.exp(exponent, out=exponent)
+def rbf_kernel(
+    X: Array, Y: Array | None = None, gamma: float | None = None, *, less_one: bool = False
+) -> Array:
+    """exp(-γ |x - y|²). Y is X, and `gamma` is 1/d, unless they are given.
 
+    A wide kernel is nearly 1 everywhere, and keeps more digits with `less_one`.
+    """
+    rate = 1 / np.shape(X)[1] if gamma is None else gamma
 
-@finite
-def rbf_exponent(X: Array, Y: Array | None, gamma: float) -> Array:
-    """-γ |x - y|²."""
-    S, unit = squared_distances(X, Y)
-    with np.errstate(over="ignore"):  # -inf is a fine exponent
-        S *= -min(gamma * unit * unit, np.finfo(float).max)
-    return S
+    def fall(S: Array, unit: float) -> None:
+        with np.errstate(over="ignore"):  # -inf is a fine exponent
+            S *= -min(rate * unit * unit, np.finfo(float).max)
+        (np.expm1 if less_one else np.exp)(S, out=S)
+
+    return from_distances(fall, X, Y)
 
 
 @finite
 def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: float) -> Array:
     """(γ x·y + coef0) ** degree, by multiplying, which is far faster than a general power."""
-    K = X @ Y.T
-    for rows in row_blocks(len(X), len(Y), 2**14):
-        K[rows] = base = gamma * K[rows] + coef0
-        for _ in range(degree - 1):
-            K[rows] *= base
-    return K
+
+    def tile(rows: slice, columns: slice) -> Array:
+        base = X[rows] @ Y[columns].T
+        base *= gamma
+        base += coef0
+        K = base * base if degree > 1 else base
+        for _ in range(degree - 2):
+            K *= base
+        return K
+
+    return tiled(tile, X, Y)
 
 
 @finite

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pca_lab.arrays import Array
-from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.centered import Centered, centered, sharing_for
 from pca_lab.methods.eigen import signs
 from pca_lab.methods.finite import finite
 from pca_lab.methods.kernel_pca import warn_of_zero_columns
@@ -36,14 +36,15 @@ class LinearEmbedding(NamedTuple):
 @finite
 def embed_points(X: Array, p: int | None) -> LinearEmbedding:
     """The first p coordinates of the rows of X. None asks for as many as vary."""
-    data = centered(X)
-    axes, singular_values, _, scores = decompose(data, min(p or len(X), *X.shape))
-    rank = int(np.count_nonzero(singular_values))
-    p = p or max(1, rank)
-    A, s = np.zeros((p, X.shape[1])), np.zeros(p)
-    A[:rank], s[:rank] = axes[:rank], singular_values[:rank]
-    warn_of_zero_columns(s)
-    Y = scores if scores is not None and scores.shape[1] == p else data.project(A)
+    with sharing_for(X):
+        A, s, _, Y = decompose(data := centered(X), min(p or len(X), *X.shape))
+        Y = data.project(A) if Y is None else Y
+    rank = int(np.count_nonzero(s))
+    if not rank == len(s) == p:
+        zeros = 0, (p or max(1, rank)) - rank
+        A, s = np.pad(A[:rank], (zeros, (0, 0))), np.pad(s[:rank], zeros)
+        Y = np.pad(Y[:, :rank], ((0, 0), zeros))
+        warn_of_zero_columns(s)
     flip = signs(Y.T)
     with np.errstate(over="ignore"):
         return LinearEmbedding(Y * flip, s**2, A * flip[:, None], data.mean)

@@ -13,6 +13,7 @@ from pca_lab.methods.finite import finite
 from pca_lab.methods.krylov import Implicit
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import EPS, center, safe_unit
+from pca_lab.methods.threads import stop_sharing
 
 # A Gram matrix holds squares, so an eigenvalue below this share of the largest has lost half
 # of its digits.
@@ -129,6 +130,7 @@ def _second_pass(data: Centered, G: Array, p: int) -> SVD | None:
     Rough axes V are enough to part the small components from the large. Each column of Y = X Vᵀ
     is then squared at its own size, and R in YᵀY = RᵀR has the singular values of X.
     """
+    stop_sharing()
     V, H = np.linalg.eigh(G).eigenvectors.T[::-1].copy(), np.zeros_like(G)
     for rows in row_blocks(len(data.X), len(G), max(2**16, 256 * len(G))):
         Y = (data.X[rows] - data.mean) @ V.T
@@ -149,6 +151,7 @@ def _directly(data: Centered, keep: int | float) -> SVD:
         p = _count(np.zeros(1), keep)
         return SVD(np.eye(p, d), np.zeros(p), 0.0)
     require_memory(n, d, "An SVD with singular values this far apart", copies=3)
+    stop_sharing()
     X = data.X.toarray() if hasattr(data.X, "toarray") else data.X
     X = center(X)[0] if data.has_mean else X
     if data.wide:
@@ -177,11 +180,11 @@ def _gram(data: Centered, keep: int | float) -> tuple[Implicit, float]:
         return data.gram()
 
     if isinstance(data.X, np.ndarray):
-        # A pair of products with X costs about as much as 40 rows of the matrix.
-        G = Implicit(m, data.times_gram, build, 2, 0.0, precision, patience=m // 40)
+        # A pair of products with X costs about as much as 28 rows of the matrix.
+        G = Implicit(m, data.times_gram, build, 0.0, precision, patience=m // 28)
         worth_building = G.patience < 14 + 1.5 * p
     else:
-        G = Implicit(m, data.times_gram, build, width=2)
+        G = Implicit(m, data.times_gram, build)
         worth_building = m * m < 8 * data.X.size and data.X.size < n * (2 * p + 20)
     if worth_building:
         return stored(S := build(), precision), float(S.trace())

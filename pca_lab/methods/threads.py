@@ -12,32 +12,66 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Lock
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from threadpoolctl import ThreadpoolController
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that it is found)
+from threadpoolctl import LibController, ThreadpoolController
+
+from pca_lab.methods.memory import row_blocks
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_others: ContextVar[list[ThreadPoolExecutor]] = ContextVar("others")
+LARGE = 2**20  # A few passes over fewer numbers take no longer than starting a thread.
+UNLOCKED = 512  # `@` keeps Python's lock unless its result has about this many numbers.
+
+
+class _Loan(NamedTuple):
+    others: list[ThreadPoolExecutor]  # the pool, once for each thread but the caller's
+    undo: ExitStack
+
+
+_loan: ContextVar[_Loan | None] = ContextVar("loan", default=None)
 _lent = Lock()  # BLAS's limit is the whole process's, so only one caller may change it
 
 
 @contextmanager
 def sharing(worthwhile: bool = True) -> Iterator[None]:
     """Hold BLAS to one thread, and let `each` use as many as BLAS was allowed."""
+    if not (worthwhile and _lent.acquire(blocking=False)):
+        yield
+        return
     with ExitStack() as undo:
-        if worthwhile and _lent.acquire(blocking=False):
-            undo.callback(_lent.release)
-            count = min((blas.num_threads for blas in _blas().lib_controllers), default=1)
-            undo.enter_context(_blas().limit(limits=1))
-            pool = undo.enter_context(ThreadPoolExecutor(max(1, count - 1)))
-            undo.callback(_others.reset, _others.set([pool] * (count - 1)))
+        undo.callback(_lent.release)
+        counts = [blas.num_threads for blas in _blas()]
+        for blas, count in zip(_blas(), counts, strict=True):
+            undo.callback(blas.set_num_threads, count)
+            blas.set_num_threads(1)
+        spare = min(counts, default=1) - 1
+        pools = [undo.enter_context(ThreadPoolExecutor(spare))] * spare if spare else []
+        undo.callback(_loan.reset, _loan.set(_Loan(pools, undo)))
         yield
 
 
-def each(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+def stop_sharing() -> None:
+    """Give BLAS its threads back early, before a large product or decomposition."""
+    if loan := _loan.get():
+        loan.undo.close()
+
+
+def split(work: Callable[[slice], Result], n: int) -> list[Result]:
+    """`work` on an equal share of n rows for each thread."""
+    if not (loan := _loan.get()):
+        return [work(slice(0, n))]
+    return each(work, row_blocks(n, 1, -(-n // (1 + len(loan.others)))))
+
+
+def each(
+    work: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True
+) -> list[Result]:
     """`[work(part) for part in parts]`, on several cores if called within `sharing`."""
+    if not (worthwhile and (loan := _loan.get())):
+        return [work(part) for part in parts]
     waiting, done = deque(enumerate(parts)), {}
 
     def take_turns() -> None:
@@ -51,8 +85,12 @@ def each(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
         finally:
             waiting.clear()  # An error or an interrupt stops the other threads too.
 
-    pools = _others.get([])[: max(0, len(waiting) - 1)]
-    helping = [pool.submit(copy_context().run, take_turns) for pool in pools]
+    def help_out() -> None:
+        _loan.set(None)  # Only the thread that borrowed may pay back.
+        take_turns()
+
+    pools = loan.others[: max(0, len(waiting) - 1)]
+    helping = [pool.submit(copy_context().run, help_out) for pool in pools]
     take_turns()
     for future in helping:
         if not future.cancel():  # One that has not begun has nothing left to do.
@@ -61,5 +99,6 @@ def each(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")  # Finding them outlasts a small fit.
+def _blas() -> list[LibController]:
+    """NumPy's BLAS and SciPy's. Finding them takes longer than a small fit."""
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

@@ -146,7 +146,7 @@ def test_running_out_of_steps_warns(model):
         clone(model).set_params(max_iter=1).fit(iris.X)
 
 
-@pytest.mark.parametrize("model", [PCA(2), TruncatedSVD(2), LDA()], ids=repr)
+@pytest.mark.parametrize("model", [PCA(50), TruncatedSVD(50), LDA()], ids=repr)
 def test_a_matrix_that_will_not_fit_is_refused(model, monkeypatch):
     monkeypatch.setattr("pca_lab.methods.memory.available_bytes", lambda: 10**6)
     with pytest.raises(MemoryError, match="600 × 600"):

@@ -1,0 +1,36 @@
+"""A table with a number for each pair of points, made a tile at a time and on every core."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pca_lab.arrays import Array
+from pca_lab.methods.finite import finite
+from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.threads import each, sharing
+
+TILE = 2**17  # numbers, so that a tile stays in the cache for all its steps
+
+Tile = Callable[[slice, slice], Array]  # from some rows of X and of Y to their part of the table
+
+
+@finite
+def tiled(tile: Tile, X: Array, Y: Array) -> Array:
+    """The (n, m) table for the rows of X and Y. If X is Y, only half of it is computed."""
+    n, m = len(X), len(Y)
+    if n * m <= 4 * TILE:
+        return tile(slice(0, n), slice(0, m))
+    height = max(int(TILE**0.5), TILE // m)
+    down = list(row_blocks(n, 1, height))
+    across = down if X is Y else list(row_blocks(m, min(n, height), TILE))
+    table = np.empty((n, m))
+
+    def fill(place: tuple[slice, slice]) -> None:
+        rows, columns = place
+        table[rows, columns] = part = tile(rows, columns)
+        if X is Y and rows != columns:
+            table[columns, rows] = part.T
+
+    with sharing():
+        each(fill, [(r, c) for r in down for c in across if X is not Y or c.start <= r.start])
+    return table
