@@ -39,7 +39,14 @@ def diagnose(
     """
     name, advice = _unsorted(task, trials, sorted_trials) or _explain(task, trials)
     if name in (UNRECOGNISED, "wrong-scale") and (step := _broken_step(task, trials, call)):
-        name, advice = step.name, step.advice
+        if not step.last_resort:
+            name, advice = step.name, step.advice
+        elif name == UNRECOGNISED:
+            name, advice = step.name, advice.replace(task.claim, step.advice)
+    elif (error := _wrong(trials)[0].attempt.error) is not None:
+        told = explain_error(error)[1]
+        if advice.startswith(told) and (step := _broken_step(task, trials, call)):
+            advice = f"{told} {step.advice}"
     if name == UNRECOGNISED and (changed := _changed_names(task, trials)):
         advice += f" It also changes {changed} in place, so later lines see the changed values."
     evidence = _evidence(task, _wrong(trials)[0])
@@ -53,8 +60,10 @@ def _wrong(trials: Sequence[Trial]) -> list[Trial]:
 def _broken_step(
     task: Task, trials: Sequence[Trial], call: Callable[[tuple[Any, ...]], Attempt]
 ) -> Mistake | None:
-    """The first step without which the answer is right."""
+    """The first step without which the answer is right, or that its results point at."""
     for mistake in task.mistakes:
+        if mistake.last_resort and all(_fits(mistake, trial) for trial in trials):
+            return mistake
         if mistake.right_on is not None:
             cases = (make_case(task, trial.case.run(mistake.right_on)) for trial in trials)
             if all(Trial(case, call(case.args)).flaw is None for case in cases):
@@ -63,7 +72,7 @@ def _broken_step(
 
 
 def _known(task: Task, trials: Sequence[Trial], paired: bool = False) -> Mistake | None:
-    mistakes = (mistake for mistake in task.mistakes if mistake.paired == paired)
+    mistakes = (m for m in task.mistakes if m.paired == paired and not m.last_resort)
     return next((m for m in mistakes if all(_fits(m, trial) for trial in trials)), None)
 
 

@@ -10,7 +10,13 @@ from pca_lab.checks.calls import Raised
 _CAUSES = [
     (
         "undefined-name",
-        r"^NameError|^UnboundLocalError",
+        r"^UnboundLocalError",
+        "That name has no value yet. Is it set only further down, or inside a loop or an `if` "
+        "that didn't run?",
+    ),
+    (
+        "undefined-name",
+        r"^NameError",
         "Is the name misspelt, or in a cell that has not been run?",
     ),
     (
@@ -151,6 +157,32 @@ _CAUSES = [
         r"must be square|expected square",
         "That routine needs a square matrix, and this one is not square. Eigenvalues belong to a "
         "matrix such as the covariance, and `np.linalg.lstsq` solves equations of any shape.",
+    ),
+    (
+        "no-root",
+        r"must have different signs",
+        "The root is not between the two ends that you gave. Is the range too narrow, or can the "
+        "function never reach 0? Print it at both ends.",
+    ),
+    (
+        "no-root",
+        r"function value at .* is NaN",
+        "Your function gives NaN there, as 0 × log 0 or 0 / 0 does.",
+    ),
+    (
+        "shape-clash",
+        r"must be a power of 2",
+        "The side of a Hadamard matrix is a power of two. Was it given the wrong size?",
+    ),
+    (
+        "shape-clash",
+        r"does not result in an equal division",
+        "`np.split` takes the number of pieces, and cuts rows unless it is given `axis=1`.",
+    ),
+    (
+        "shape-clash",
+        r"same number of columns",
+        "The two tables must be equally wide. Check the slices and the transposes.",
     ),
     (
         "singular-matrix",

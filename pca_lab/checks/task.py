@@ -28,7 +28,8 @@ class Mistake:
 
     `right_on` finds a broken step, whatever the slip. It maps the task's inputs to ones that
     switch that step off, and the mistake is named if the answer is right on those and nothing else
-    explains it. A `paired` mistake, of two slips, is tried after every single one.
+    explains it. A `paired` mistake, of two slips, is tried after every single one. A
+    `last_resort` is a `when` that waits as `right_on` does, and is told in place of the claim.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Mistake:
     by_shape: bool = False
     right_on: Callable[..., tuple[Any, ...]] | None = None
     paired: bool = False
+    last_resort: bool = False
 
 
 def variants(name: str, advice: str, *likes: Callable[..., Any]) -> list[Mistake]:

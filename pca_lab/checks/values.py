@@ -73,7 +73,9 @@ def _as_floats(value: Any, single: bool) -> Array:
             array = array.astype(float)  # whole numbers too large for int64
     except (ValueError, OverflowError):
         raise Malformed(
-            "wrong-count", "It gave several things of different sizes where one result is wanted."
+            "wrong-count",
+            "It gave several things of different sizes where one result is wanted. If a function "
+            "that you call gives several results, pick out the one that you need.",
         ) from None
     if array.dtype.kind not in "biufc":
         raise Malformed(

@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 import pytest
+import scipy
 
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.run import verdict
@@ -193,12 +194,18 @@ def test_a_result_shows_how_it_is_wrong(name, answer, clue):
         ("X * X.T", "(4,2) and (2,4)"),
         ("np.linalg.eigh(X)", "square"),
         ("np.linalg.inv(0 * X.T @ X)", "no inverse"),
+        ("np.split(X, 3)", "number of pieces"),
+        ("scipy.linalg.hadamard(3)", "power of two"),
+        ("scipy.spatial.distance.cdist(X, X.T)", "equally wide"),
+        ("scipy.optimize.brentq(np.exp, 0, 1)", "both ends"),
+        ("scipy.optimize.brentq(np.sqrt, -1, 1)", "gives NaN"),
+        ("(total := total + 1)", "no value yet"),
         ("X.mean(2)", "no such axis"),
         ("X.reshape(3, 3)", "multiply to 8"),
     ],
 )
 def test_an_exception_is_given_its_cause(line, cause):
-    names = {"np": np}
+    names = {"np": np, "scipy": scipy}
     exec(f"def center(X):\n    return {line}", names)
     assert cause in verdict(plain_task("center"), names["center"], 0).headline
 
@@ -247,6 +254,14 @@ def test_a_step_is_blamed_only_if_the_answer_is_right_without_it():
     task = toy(spread, mistakes=[Mistake("mean", "Mean.", right_on=lambda X: (X - X.mean(0),))])
     assert verdict(task, lambda X: np.sum((X + X.mean(0)) ** 2) / len(X), 0).mistake == "mean"
     assert verdict(task, lambda X: spread(X, power=3), 0).mistake == "unrecognised"
+    raised = verdict(task, lambda X: spread(X) if X.sum() < 1 else X[99], 0)
+    assert "index 99" in raised.headline and raised.headline.endswith("Mean.")
+
+
+def test_a_last_resort_waits_for_every_other_diagnosis():
+    task = toy(spread, mistakes=[Mistake("any", "Any.", when=lambda *_: True, last_resort=True)])
+    assert verdict(task, lambda X: -spread(X), 0).mistake == "wrong-sign"
+    assert verdict(task, lambda X: spread(X, power=3), 0).mistake == "any"
 
 
 @pytest.mark.parametrize(
