@@ -140,7 +140,9 @@ class NMF(Reducer):
         """The parts and the loss curve. Solvers see X scaled to a largest entry of 1."""
         top, method = float(X.max()) or 1.0, SOLVERS[self.solver, self.beta_loss]
         W, H = W / np.sqrt(top), H / np.sqrt(top)
-        if self.solver == "mu":
+        if method is nmf_fast.divergence_with_momentum and (X > 0).sum() > np.prod(X.shape) / 10:
+            W, H = nmf_fast.head_start(X, top, W, H)  # It misleads on data as sparse as text.
+        if self.solver == "mu" and X.size < 2**17:
             solver = method(nmf.divided(X, top), W, H)
         else:
             solver = nmf_fast.single_precision_first(method, X, top, W, H)

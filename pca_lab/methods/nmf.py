@@ -27,9 +27,9 @@ def squared_error_updates(X: Array, W: Array, H: Array) -> Solver:
     """Lower |X - W H|² by multiplying each entry by the ratio of its gradient's two parts."""
     total = sum_of_squares(X)
     while True:
-        H = H * (W.T @ X) / (W.T @ W @ H + TINY)
+        H = _times(H, W.T @ X, W.T @ W @ H)
         XHt, HHt = X @ H.T, H @ H.T
-        W = W * XHt / (W @ HHt + TINY)
+        W = _times(W, XHt, W @ HHt)
         yield W, H, expanded_error(total, W.T, XHt.T, HHt)
 
 
@@ -47,13 +47,18 @@ def divergence_updates(X: Array, W: Array, H: Array) -> Solver:
 @finite
 def update_parts(Q: Array, W: Array, H: Array) -> Array:
     """The divergence's update of H, given Q = X / (W H)."""
-    return H * (W.T @ Q) / (W.sum(axis=0)[:, None] + TINY)
+    return _times(H, W.T @ Q, W.sum(axis=0)[:, None])
 
 
 @finite
 def update_weights(Q: Array, W: Array, H: Array) -> Array:
     """The same for W."""
-    return W * (Q @ H.T) / (H.sum(axis=1) + TINY)
+    return _times(W, Q @ H.T, H.sum(axis=1))
+
+
+def _times(A: Array, above: Array, below: Array) -> Array:
+    """A · above / below. In float32 a fading entry is held up, or it would underflow for good."""
+    return (A if A.dtype != np.float32 else A.clip(1e-15, np.inf)) * above / (below + TINY)
 
 
 @finite
@@ -144,13 +149,14 @@ def random_start(X: Array, p: int, rng: np.random.Generator) -> tuple[Array, Arr
 
 @finite
 def svd_start(X: Array, p: int) -> tuple[Array, Array]:
-    """W and H from the SVD (Boutsidis and Gallopoulos 2008), with no randomness.
+    """W and H from the SVD (Boutsidis and Gallopoulos 2008), the same on every run.
 
     Each term y aᵀ of the SVD is cut down to y₊a₊ᵀ or y₋a₋ᵀ, whichever is larger. Zeros become
     small numbers, because multiplying could never move them.
     """
-    A, _, _, Y = truncated_svd(X, p)
-    Y = X @ A.T if Y is None else Y
+    large = X.shape[0] * X.shape[1] >= 2**18 and min(X.shape) > 3 * (p + 10)
+    A = _rough_axes(X, p) if large else truncated_svd(X, p).A
+    Y = X @ A.T
     plus, minus = (
         np.linalg.norm(np.maximum(sign * Y, 0), axis=0)
         * np.linalg.norm(np.maximum(sign * A, 0), axis=1)
@@ -160,6 +166,15 @@ def svd_start(X: Array, p: int) -> tuple[Array, Array]:
     W, H = np.maximum(Y * flip, 0), np.maximum(A * flip[:, None], 0)
     W, H = balance(W, H)
     return np.maximum(W, 0.25 * W.mean()), np.maximum(H, 0.25 * H.mean())
+
+
+def _rough_axes(X: Array, p: int) -> Array:
+    """Nearly the leading axes, by a few rounds of power iteration. A start needs no more."""
+    X = divided(X, X.max() or 1.0, np.float32)
+    V = np.random.default_rng(0).random((p + 10, X.shape[1]), np.float32) - 0.5
+    for _ in range(3):
+        V = truncated_svd((X @ V.T).T @ X, len(V)).A.astype(np.float32)
+    return truncated_svd(X @ V.T, p).A @ V
 
 
 @finite

@@ -1,5 +1,7 @@
 """Faster ways down the same two losses as `nmf`, and the weights of new samples."""
 
+from itertools import islice
+
 import numpy as np
 from scipy.optimize import nnls
 
@@ -10,6 +12,7 @@ from pca_lab.methods.nmf import (
     TINY,
     Method,
     Solver,
+    balance,
     divergence,
     divided,
     expanded_error,
@@ -71,6 +74,14 @@ def _extrapolate(before: Array, now: Array, momentum: float) -> Array:
 
 
 @finite
+def head_start(X: Array, unit: float, W: Array, H: Array) -> tuple[Array, Array]:
+    """A start for the divergence of X / unit, from 20 of the squared error's far longer steps."""
+    W, H, _ = next(islice(single_precision_first(coordinate_descent, X, unit, W, H), 19, None))
+    W, H = balance(W, H)
+    return np.maximum(W, 0.05 * W.mean()), np.maximum(H, 0.05 * H.mean())
+
+
+@finite
 def divergence_with_momentum(X: Array, W: Array, H: Array) -> Solver:
     """The multiplicative updates for the divergence, each carried on past where it lands.
 
@@ -107,18 +118,15 @@ def single_precision_first(solver: Method, X: Array, unit: float, W: Array, H: A
     Each step starts afresh from X, so rounding does not pile up. It only blurs the loss, by
     about 1e-7 of the size of X. Once the loss is small or stalls, float64 takes over.
     """
-    small, loss, stalled = 1e-3 * X.sum() / unit, np.inf, 0
-    single = solver(divided(X, unit, np.float32), W.astype(np.float32), H.astype(np.float32))
-    while loss > small and stalled < 4:
-        W, H, new_loss = next(single)
-        loss, stalled = new_loss, stalled + 1 if new_loss == loss else 0
-        if loss > small:
-            yield W, H, loss
-    del single
-    best = W, H, loss if loss > small else np.inf
-    for step in solver(divided(X, unit), W.astype(np.float64), H.astype(np.float64)):
-        best = step if step[2] <= best[2] else best
-        yield best
+    size, best, stalled = X.sum() / unit, (W, H, np.inf), 0
+    for dtype in np.float32, np.float64:
+        for step in solver(divided(X, unit, dtype), best[0].astype(dtype), best[1].astype(dtype)):
+            stalled = stalled + 1 if best[2] - step[2] < 3e-7 * size else 0
+            if dtype is np.float32 and (stalled > 4 or step[2] <= 1e-3 * size):
+                best = best if stalled else (step[0], step[1], np.inf)
+                break
+            best = step if step[2] <= best[2] else best
+            yield best
 
 
 @finite

@@ -7,6 +7,7 @@ from scipy.special import kl_div
 from sklearn import decomposition
 
 from pca_lab import NMF, datasets
+from pca_lab.methods import nmf, nmf_fast
 from pca_lab.methods.nmf import divergence_updates, squared_error_updates
 from pca_lab.methods.nmf_fast import least_squares_weights
 
@@ -92,3 +93,31 @@ def test_negative_input_says_what_to_do():
         NMF(2).fit(FACES - 0.5)
     with pytest.raises(ValueError, match="Negative values"):
         NMF(2).fit(FACES).transform(-FACES)
+
+
+@pytest.mark.parametrize(
+    ("updates", "loss"),
+    [(squared_error_updates, "frobenius"), (divergence_updates, "kullback-leibler")],
+)
+def test_updates_of_large_data_follow_those_in_double_precision(updates, loss):
+    X = datasets.digits().X[::25]
+    losses = nmf.settle(updates(X, *nmf.svd_start(X, 4)), 0, 250)[2]
+    model = NMF(4, solver="mu", beta_loss=loss, tol=0, max_iter=250).fit(X)
+    assert_allclose(model.loss_curve_[:50], losses[:50], rtol=1e-6)
+    assert model.loss_curve_[-1] < losses[-1] * (1 + 1e-6)  # Faded entries may come back sooner.
+    assert np.all(np.diff(model.loss_curve_) <= 0)
+    assert not model.components_[:, ~X.any(axis=0)].any()
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("unit", [0, 1e-15, 1e15])
+def test_large_data_of_low_rank_are_factorised_from_the_rough_start(form, unit):
+    X = unit * np.kron(np.diag([1.0, 2, 3]), np.ones((180, 170)))
+    assert NMF(4, tol=0, max_iter=40).fit(form(X)).reconstruction_err_ <= 1e-6 * np.linalg.norm(X)
+
+
+def test_the_head_start_lowers_the_divergence(monkeypatch):
+    ahead = NMF(10, beta_loss="kullback-leibler").fit(FACES)
+    monkeypatch.setattr(nmf_fast, "head_start", lambda X, unit, W, H: (W, H))
+    plain = NMF(10, beta_loss="kullback-leibler").fit(FACES)
+    assert ahead.reconstruction_err_ < plain.reconstruction_err_ and ahead.n_iter_ < plain.n_iter_
