@@ -16,11 +16,13 @@ from pca_lab.methods.graphs import both_ways, edge_table
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.progress import steps
 
-FEW_EDGES = 16
+FEW_EDGES = 1.5  # in a path, over √(n / degree): surfaces have more, and solids fewer
 SOURCES = 64  # how many are swept together
+SINGLE_COST = 30  # of passing on one distance alone, over that of doing so in a sweep
 LARGEST_DEGREE = 160  # removing a node with more edges costs more than running Dijkstra from it
 
 Removal = tuple[int, Array, Array]  # a node, its neighbours when it left, and those edges' lengths
+Edges = tuple[Array, Array, Array]  # their starts, in order, their ends and their lengths
 
 
 @finite
@@ -51,55 +53,74 @@ def paths_to(G: csr_array, targets: Array, verbose: bool = False) -> Array:
 
 def _paths_are_short(graph: csr_array) -> bool:
     """Whether a node with the fewest edges, which lies far out, reaches all others in few steps."""
-    start = np.diff(graph.indptr).argmin()
-    D, before = dijkstra(graph, indices=start, return_predecessors=True)
-    before[start], nodes = start, np.arange(len(D))
-    if len(D) == 1 or np.isinf(D).any():
-        return False
-    for _ in range(FEW_EDGES):
-        nodes = before[nodes]
-    return bool((nodes == start).all())
+    hops = dijkstra(graph, indices=np.diff(graph.indptr).argmin(), unweighted=True)
+    return bool(hops.max() < FEW_EDGES * max(6, len(hops) / np.sqrt(1 + graph.nnz)))
 
 
 def _by_sweeps(graph: csr_array, verbose: bool) -> tuple[Array, Array]:
     """The distances, with the nodes of most edges first, and each node's place in that order."""
-    n, degree = graph.shape[0], np.diff(graph.indptr)
-    order = np.argsort(-degree, kind="stable")
-    place, groups, start = np.argsort(order), [], 0
-    while start < n:  # Nodes of about one degree form a table, padded with their last edges.
-        nodes = order[start : start + max(1, 1024 // degree[order[start]])]
-        edges = graph.indptr[nodes] + np.minimum(
-            np.arange(degree[nodes[0]])[:, None], degree[nodes] - 1
-        )
-        groups.append((place[nodes], place[graph.indices[edges]], graph.data[edges][..., None]))
-        start += len(nodes)
+    n, order = graph.shape[0], np.argsort(-np.diff(graph.indptr), kind="stable")
+    place, graph = np.argsort(order), graph[order]
+    starts, ends = np.arange(n).repeat(np.diff(graph.indptr)), place[graph.indices]
     D, blocks = np.empty((n, n)), list(row_blocks(n, 1, SOURCES))
+    tables = _tables(starts, ends, graph.data)
     for block in steps(len(blocks), "Shortest paths", verbose):
         sources, done = blocks[block], blocks[block].start
-        W = np.full((n, sources.stop - done), np.inf)
-        W[:done] = D[sources, :done].T  # known from the other end
+        W = np.empty((n, sources.stop - done))
+        W[:done], W[done:] = D[:done, sources], np.inf  # known from the other end
         np.fill_diagonal(W[done:], 0)
-        _sweep(W, [group for group in groups if group[0][-1] >= done])
-        D[done:, sources], D[sources] = W[done:], W.T
+        lowered = _sweep(W, [table for table in tables if table[0][-1] >= done])
+        live = np.minimum(starts, ends) >= done  # Edges from the known nodes have given their all.
+        _settle(W, lowered, (starts[live], ends[live], graph.data[live]))
+        D[done:, sources], D[sources, done:] = W[done:], W[done:].T
     return D, place
 
 
-def _sweep(W: Array, groups: list[tuple[Array, Array, Array]]) -> None:
-    """Lower each row of W to the best way through a neighbour, until that changes nothing."""
-    changed, seen, now = np.isfinite(W).any(axis=1).astype(int), [0] * len(groups), 1
-    for _ in range(len(W)):  # No shortest path has more edges.
-        begun = now
-        for i, (nodes, neighbors, lengths) in enumerate(groups):
-            due = (changed[neighbors].max(axis=0) > seen[i]).nonzero()[0]
-            seen[i], now = now, now + 1
-            if len(due):
-                through = W.take(neighbors[:, due], axis=0)
-                through += lengths[:, due]
-                old, new = W[rows := nodes[due]], through.min(axis=0)
-                changed[rows[(new < old).any(axis=1)]] = now
-                W[rows] = np.minimum(old, new)
-        if changed.max() <= begun:
-            return
+def _settle(W: Array, lowered: Array, edges: Edges) -> None:
+    """Pass on the `lowered` distances until none is: by whole rows while many are, else singly."""
+    degree, tables = np.bincount(edges[0], minlength=len(W)), _tables(*edges)
+    many = np.count_nonzero(degree) * W.shape[1] / SINGLE_COST
+    while count := np.count_nonzero(lowered):
+        lowered = _sweep(W, tables) if count > many else _spread(W, lowered, degree, *edges[1:])
+
+
+def _tables(starts: Array, ends: Array, lengths: Array) -> list[Edges]:
+    """Nodes of about one degree form a table, each a column that is padded with its last edge."""
+    degree = np.bincount(starts)
+    stop, nodes, tables = degree.cumsum(), np.argsort(-degree, kind="stable"), []
+    while len(nodes) and (most := int(degree[nodes[0]])):
+        some, nodes = nodes[: (size := 1 + 1024 // (most + 3))], nodes[size:]
+        some = some[degree[some] > 0]
+        edge = stop[some] - np.minimum(np.arange(1, most + 1)[:, None], degree[some])
+        tables.append((some, ends[edge], lengths[edge][..., None]))
+    return tables
+
+
+def _sweep(W: Array, tables: list[Edges]) -> Array:
+    """Lower each row of W to the best way through a neighbour, and say which entries fell."""
+    lowered = np.zeros(W.shape, dtype=bool)
+    for nodes, neighbors, lengths in tables:
+        through = W.take(neighbors, axis=0)
+        through += lengths
+        old, through = W.take(nodes, axis=0), through.min(axis=0)
+        lowered[nodes] = through < old
+        W[nodes] = np.minimum(old, through, out=old)
+    return lowered
+
+
+def _spread(W: Array, lowered: Array, degree: Array, ends: Array, lengths: Array) -> Array:
+    """The same, by offering only the entries that were just lowered to their nodes' neighbours."""
+    entries, at = W.reshape(-1), np.flatnonzero(lowered)
+    nodes, sources = np.divmod(at, W.shape[1])
+    ways = degree[nodes]
+    edge = np.repeat(degree.cumsum()[nodes] - ways.cumsum(), ways) + np.arange(ways.sum())
+    to = ends[edge] * W.shape[1] + sources.repeat(ways)
+    through = lengths[edge] + entries[at].repeat(ways)
+    better = np.flatnonzero(through < entries[to])
+    np.minimum.at(entries, to := to[better], through[better])
+    lowered = np.zeros(W.size, dtype=bool)
+    lowered[to] = True
+    return lowered
 
 
 def _by_removal(graph: csr_array, verbose: bool) -> tuple[Array, Array]:
@@ -136,12 +157,20 @@ def _remove_nodes(G: Array, degree: Array) -> list[Removal]:
     while 0 < degree[node := int(degree.argmin())] <= min(LARGEST_DEGREE, n - 1):
         present[node], degree[node] = False, n
         neighbors = ((G[node] < np.inf) & present).nonzero()[0]
-        lengths = G[node, neighbors]
-        pairs = n * neighbors[:, None] + neighbors
-        direct = entries.take(pairs)
-        degree[neighbors] += (direct == np.inf).sum(axis=1) - 1
-        entries[pairs] = np.minimum(direct, lengths[:, None] + lengths)
+        lengths, pairs = G[node].take(neighbors), n * neighbors[:, None] + neighbors
+        among = entries.take(pairs)
+        edges = degree[neighbors] + (among == np.inf).sum(axis=1) - 1
+        np.minimum(among, lengths[:, None] + lengths, out=among)
         removals.append((node, neighbors, lengths))
+        # A neighbour with no edge outside this group can follow at once, within the small table.
+        if inner := (edges == len(edges) - 1).nonzero()[0][: len(edges) - 1].tolist():
+            stay = np.ones(len(edges), dtype=bool)
+            for i in inner:
+                stay[i], lengths = False, among[i]
+                removals.append((neighbors[i], neighbors[stay], lengths[stay]))
+                np.minimum(among, lengths[:, None] + lengths, out=among)
+            present[neighbors], edges = stay, np.where(stay, edges - len(inner), n)
+        degree[neighbors], entries[pairs] = edges, among
     return removals
 
 
@@ -149,7 +178,7 @@ def _restore_node(D: Array, m: int, neighbors: Array, lengths: Array) -> None:
     """Add node m to the finished distances D[:m, :m]: every path from it starts at a neighbour."""
     through = D[neighbors, :m]
     through += lengths[:, None]
-    D[m, :m] = D[:m, m] = through.min(axis=0)
+    D[:m, m] = np.minimum.reduce(through, out=D[m, :m])
     D[m, m] = 0
 
 
