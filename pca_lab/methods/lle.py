@@ -1,6 +1,6 @@
 """Locally linear embedding (Roweis and Saul 2000): keep how each point mixes its neighbours."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import qr
@@ -17,6 +17,8 @@ from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
 from pca_lab.methods.scaling import EPS
 from pca_lab.methods.threads import sharing
+
+SHIFT = 1e-13  # makes I - W invertible, though it sends constants to zero
 
 
 @finite
@@ -83,46 +85,47 @@ def lle_embed(W: Array | csr_array, p: int) -> Array:
 
     Its columns are the bottom eigenvectors of M = RᵀR, with R = I - W, after the constant one.
     Within a basis Q that holds them, they are the bottom right singular vectors of R Q.
+    Each step keeps the best few, and adds M⁻¹ and M⁻² times those that are wanted.
     """
     n = W.shape[0]
     if not 1 <= p < n:
         raise ValueError(f"{n} points cannot give {p} coordinates. Ask for 1 to {n - 1}.")
     R = eye_array(n, format="csr") - csr_array(W)
-    last_Q, last_cost = np.empty((n, 0)), np.inf
+    last_cost, width, ones = np.inf, p, np.ones((n, 1))
     # Each step goes from SciPy to NumPy and back, and their idle BLAS threads would compete.
     with sharing():
-        for Q in _inverse_iteration(R, p + 6):
+        magnify = _inverse(R)
+        best = magnify(np.random.default_rng(0).standard_normal((n, p)))
+        for step in range(1, 10 * n.bit_length() + 1):  # by the last, the basis spans everything
+            once = magnify(best[:, :width])
+            Q = _orthonormal(ones, best, once, magnify(once))
             _, s, Vt = np.linalg.svd(np.linalg.qr(R @ Q, mode="r"))
-            Y, cost = Q @ Vt[: -p - 1 : -1].T, s[-p:].sum()
-            if cost >= last_cost or np.linalg.norm(Y - last_Q @ (last_Q.T @ Y)) < 1e-8:
+            change, cost = np.linalg.norm(Vt[-p:, best.shape[1] :]), s[-p:].sum()
+            best = (Vt[::-1][: width + 6] @ Q.T).T
+            if cost >= last_cost or change < 1e-8 or s[-p] < SHIFT:
                 break
-            last_Q, last_cost = Q, cost
-    return fix_signs(Y.T).T
+            # Eigenvalues that lie close together need a wider basis.
+            last_cost, width = cost, p << step // 10
+    return fix_signs(best.T[:p]).T
 
 
-def _inverse_iteration(R: csr_array, width: int) -> Iterator[Array]:
-    """Ever better orthonormal bases, of mean zero, for the bottom eigenvectors of M = RᵀR.
+def _inverse(R: csr_array) -> Callable[[Array], Array]:
+    """A function from Y to an orthonormal basis, of mean zero, for M⁻¹ Y, where M = RᵀR.
 
-    Multiplying by M⁻¹ = R⁻¹ R⁻ᵀ magnifies those vectors most. R is far sparser than M, so it is
-    several times cheaper to factorise, and it does not square the tiny eigenvalues' errors.
+    Multiplying by M⁻¹ = R⁻¹ R⁻ᵀ magnifies the bottom eigenvectors most. R is far sparser than M,
+    so it is several times cheaper to factorise, and it does not square the eigenvalues' errors.
     """
-    n, rng = R.shape[0], np.random.default_rng(0)
-    invertible = R + 1e-13 * eye_array(n, format="csr")  # R itself sends constants to zero
-    options = {"SymmetricMode": True}
-    factors = splu(invertible.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0.01, options=options)
-    Q = np.ones((n, 1))  # the constant stays in the first column, so the rest are centred
-    for _ in range(n.bit_length() + 1):  # by the last, the basis spans everything
-        Q = np.hstack([Q, rng.standard_normal((n, min(width, n - Q.shape[1])))])
-        for _ in range(20):
-            Q = factors.solve(_orthonormal(factors.solve(Q)), "T")
-            Q[:, 0] = 1
-            Q = _orthonormal(Q)
-            yield Q[:, 1:]
-        width *= 2  # eigenvalues that lie close together need a wider basis
+    ones, options = np.ones((R.shape[0], 1)), {"SymmetricMode": True}
+    invertible = R + SHIFT * eye_array(len(ones), format="csr")
+    factors = splu(invertible.T, "MMD_AT_PLUS_A", 0.01, panel_size=4, options=options)
+    null = factors.solve(ones)  # what Rᵀ sends to zero
+    return lambda Y: _orthonormal(ones, factors.solve(_orthonormal(null, factors.solve(Y)), "T"))
 
 
-def _orthonormal(V: Array) -> Array:
-    return qr(V, mode="economic", overwrite_a=True, check_finite=False)[0]
+def _orthonormal(unwanted: Array, *blocks: Array) -> Array:
+    """An orthonormal basis for the columns of the blocks, at right angles to one unwanted one."""
+    V = np.concatenate([block.T for block in (unwanted, *blocks)]).T
+    return qr(V, mode="economic", overwrite_a=True, check_finite=False)[0][:, 1:]
 
 
 @finite
