@@ -9,8 +9,7 @@ from tqdm import tqdm
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import check_count, check_number
 from pca_lab.estimators.embedding import Embedder, check_neighbors
-from pca_lab.methods.graphs import closed_group_sizes, connected_neighbors, directed_graph
-from pca_lab.methods.lle import carry_over, lle_embed, mixing_weights, unite_duplicates
+from pca_lab.methods.lle import carry_over, connected_weights, lle_embed, unite_duplicates
 
 
 @dataclass(repr=False, eq=False)
@@ -83,12 +82,11 @@ class LLE(Embedder):
         limit = f"X has n_samples={n}, n_features={d}"
         p = check_count("n_components", self.n_components, min(n - 1, d), limit)
         with tqdm(total=2, desc="LLE", disable=not self.verbose) as bar:
-            distances, neighbors = connected_neighbors(X, k, closed_group_sizes)
-            W = directed_graph(mixing_weights(X, X, neighbors, reg), neighbors)
+            W, repeated = connected_weights(X, k, reg)
             bar.update()
-            Y = unite_duplicates(X, lle_embed(W, p), distances[:, 0] == 0)
+            Y = unite_duplicates(X, lle_embed(W, p), repeated)
             bar.update()
-        self._X, self.n_neighbors_, self.weights_ = X, neighbors.shape[1], W
+        self._X, self.n_neighbors_, self.weights_ = X, W.nnz // n, W
         self.reconstruction_error_ = float(np.sum((Y - W @ Y) ** 2))
         return Y
 

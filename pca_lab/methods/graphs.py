@@ -117,15 +117,15 @@ def _settle_ties(X: Array, k: int, parts: Callable[[Array], Array]) -> int:
 
 @finite
 def connected_neighbors(
-    X: Array, k: int | None, parts: Callable[[Array], Array] = piece_sizes
+    X: Array, k: int | None, parts: Callable[[Array], Array] = piece_sizes, S: Array | None = None
 ) -> tuple[Array, Array]:
-    """`nearest_others(X, k)`, or a ValueError if that graph is in pieces.
+    """`nearest_others(X, k, S)`, or a ValueError if that graph is in pieces.
 
     With k=None, 5 neighbours are used, or the least larger number that leaves one part.
     """
     automatic = k is None
     k = max(1, min(USUAL_K, len(X) - 1)) if k is None else k
-    distances, neighbors = nearest_others(X, k)
+    distances, neighbors = nearest_others(X, k, S)
     if len(parts(neighbors)) == 1:
         return distances, neighbors
 
@@ -133,7 +133,7 @@ def connected_neighbors(
     if automatic and least is not None and least <= LARGEST_AUTOMATIC_K:
         message = f"Using n_neighbors={least}, since with fewer the graph does not hold together."
         warnings.warn(message, stacklevel=2)
-        return nearest_others(X, least)
+        return nearest_others(X, least, S)
     if len(sizes := piece_sizes(neighbors)) > 1:
         least = least if parts is piece_sizes else _least_joining_k(X, k)
         raise ValueError(

@@ -1,6 +1,6 @@
 """Locally linear embedding (Roweis and Saul 2000): keep how each point mixes its neighbours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import qr
@@ -11,7 +11,7 @@ from pca_lab.arrays import Array
 from pca_lab.methods.distances import in_safe_units, squares_by_product
 from pca_lab.methods.eigen import fix_signs
 from pca_lab.methods.finite import finite
-from pca_lab.methods.graphs import closed_group_sizes, connected_neighbors, directed_graph
+from pca_lab.methods.graphs import USUAL_K, closed_group_sizes, connected_neighbors, directed_graph
 from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
@@ -24,59 +24,64 @@ SHIFT = 1e-13  # makes I - W invertible, though it sends constants to zero
 @finite
 def lle(X: Array, k: int, p: int, reg: float = 1e-3) -> Array:
     """(n, p) coordinates in which each point is the same mixture of its k neighbours as in X."""
-    distances, neighbors = connected_neighbors(X, k, closed_group_sizes)
-    W = directed_graph(mixing_weights(X, X, neighbors, reg), neighbors)
-    return unite_duplicates(np.asarray(X), lle_embed(W, p), distances[:, 0] == 0)
+    W, repeated = connected_weights(X, k, reg)
+    return unite_duplicates(np.asarray(X), lle_embed(W, p), repeated)
+
+
+@finite
+def connected_weights(X: Array, k: int | None, reg: float) -> tuple[csr_array, Array]:
+    """The sparse W on the graph of `connected_neighbors`, and which rows of X have a copy."""
+    S = _shared_table(X, k or USUAL_K, reg)
+    distances, neighbors = connected_neighbors(X, k, closed_group_sizes, S)
+    return directed_graph(mixing_weights(X, X, neighbors, reg, S), neighbors), distances[:, 0] == 0
 
 
 @finite
 def lle_weights(X: Array, k: int, reg: float = 1e-3) -> Array:
     """The dense (n, n) W with X ≈ W X, where each row sums to 1 over that point's k neighbours."""
     require_memory(len(X), len(X), "A dense table of weights")
-    neighbors = nearest_others(X, k)[1]
-    return directed_graph(mixing_weights(X, X, neighbors, reg), neighbors).toarray()
+    neighbors = nearest_others(X, k, S := _shared_table(X, k, reg))[1]
+    return directed_graph(mixing_weights(X, X, neighbors, reg, S), neighbors).toarray()
+
+
+def _shared_table(X: Array, k: int, reg: float) -> Array | None:
+    """All squared distances, if X is so short and wide that they are the quickest way to C."""
+    X = np.asarray(X)  # A table's rounding, about 1e-13, must be small beside `reg`.
+    if X.ndim == 2 and len(X) < min(X.shape[1], 60 * k) and reg >= 1e-6:
+        return squares_by_product(*in_safe_units(X, X)[:2])
+    return None
 
 
 @finite
-def mixing_weights(X: Array, Q: Array, neighbors: Array, reg: float) -> Array:
+def mixing_weights(
+    X: Array, Q: Array, neighbors: Array, reg: float, S: Array | None = None
+) -> Array:
     """(m, k) weights, summing to 1, that best rebuild each row of Q from its neighbours in X.
 
     With Z the neighbours less the point, the error is wᵀ C w for C = Z Zᵀ, which is least when
     C w is constant. C is singular if k > d, so it gets `reg` × its trace on the diagonal.
+    If Q is X, its squared distances S may be given, and C then comes from those.
     """
-    X, Q, _ = in_safe_units(X, Q)
-    m, k = neighbors.shape
-    weights = np.empty((m, k))
-    # A table's rounding, about 1e-13, must be small beside `reg`.
-    few_and_wide = Q is X and m < min(X.shape[1], 60 * k) and reg >= 1e-6
-    grams = _grams_from_distances(X, neighbors) if few_and_wide else _grams(X, Q, neighbors)
-    for rows, C in grams:
-        trace = np.trace(C, axis1=1, axis2=2)
-        C /= np.where(trace > 0, trace, 1)[:, None, None]
-        C += max(reg, k * EPS) * np.eye(k)
-        weights[rows] = np.linalg.solve(C, np.ones(k))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _grams(X: Array, Q: Array, neighbors: Array) -> Iterator[tuple[slice, Array]]:
-    """The matrices C = Z Zᵀ, for a few rows of Q at a time."""
-    m, k = neighbors.shape
-    for rows in row_blocks(m, k * max(k, X.shape[1]), 2**16):
-        Z = X[neighbors[rows]]
-        Z -= Q[rows, None]
-        yield rows, Z @ Z.mT
-
-
-def _grams_from_distances(X: Array, neighbors: Array) -> Iterator[tuple[slice, Array]]:
-    """The same for the rows of X itself, from one table of distances that they all share.
-
-    By the law of cosines, (a - x)·(b - x) = (|a - x|² + |b - x|² - |a - b|²) / 2.
-    """
-    S = squares_by_product(X, X)
-    for rows in row_blocks(len(X), neighbors.shape[1] ** 2, 2**16):
+    if S is None:
+        X, Q, _ = in_safe_units(X, Q)
+    (m, k), d = neighbors.shape, np.shape(X)[1]
+    flat = 2 * d < k and reg >= 1e-6 and S is None  # Woodbury's identity then leaves d equations.
+    weights, ones = np.empty((m, k, 1)), np.ones((k, 1))
+    for rows in row_blocks(m, k * (max(k, d) if S is None else k), 2**16):
         near = neighbors[rows]
-        spokes = np.take_along_axis(S[rows], near, axis=1)
-        yield rows, (spokes[:, :, None] + spokes[:, None] - S[near[:, :, None], near[:, None]]) / 2
+        if S is None:
+            Z = X.take(near, axis=0)
+            Z -= Q[rows, None]
+            C = Z.mT @ Z if flat else Z @ Z.mT
+        else:  # 2 (a - x)·(b - x) = |a - x|² + |b - x|² - |a - b|²
+            spokes = np.take_along_axis(S[rows], near, axis=1)
+            C = spokes[:, :, None] + spokes[:, None] - S[near[:, :, None], near[:, None]]
+        trace = np.einsum("ijj->i", C)[:, None, None]
+        C /= (trace := np.where(trace > 0, trace, 1))
+        C += max(reg, k * EPS) * np.eye(C.shape[1])
+        solved = np.linalg.solve(C, Z.mT @ ones / trace if flat else ones)
+        weights[rows] = 1 - Z @ solved if flat else solved
+    return weights[..., 0] / weights.sum(axis=1)
 
 
 @finite

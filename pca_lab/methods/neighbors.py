@@ -7,30 +7,36 @@ from pca_lab.arrays import Array
 from pca_lab.methods.distances import (
     FEW_FEATURES,
     exact_squares,
-    expansion,
     in_safe_units,
     squares_by_product,
 )
 from pca_lab.methods.distances import pairwise_distances as pairwise_distances
 from pca_lab.methods.finite import finite
 from pca_lab.methods.memory import row_blocks
+from pca_lab.methods.threads import each, sharing
 
 
 @finite
-def nearest(X: Array, Q: Array, k: int = 1) -> tuple[Array, Array]:
-    """(distances, indices), each (m, k), of the rows of X nearest each row of Q, in order."""
+def nearest(X: Array, Q: Array, k: int = 1, S: Array | None = None) -> tuple[Array, Array]:
+    """(distances, indices), each (m, k), of the rows of X nearest each row of Q, in order.
+
+    S is the table of their squared distances in safe units, if the caller has that already.
+    """
     X, Q, unit = in_safe_units(X, Q)
     if not 1 <= k <= len(X):
         raise ValueError(f"Cannot find {k} neighbours among {len(X)} points: use 1 to {len(X)}.")
     if X.shape[1] <= FEW_FEATURES:
-        distances, indices = KDTree(X).query(Q, k)
+        tree, blocks = KDTree(X, 16), list(row_blocks(len(Q), k, 2**13))
+        with sharing(len(blocks) > 2):
+            found = each(lambda rows: tree.query(Q[rows], range(1, k + 1)), blocks)
     else:
-        distances, indices = _nearest_by_product(X, Q, k)
-    return distances.reshape(-1, k) * unit, indices.reshape(-1, k)
+        found = _nearest_by_product(X, Q, k, S)
+    distances, indices = map(np.concatenate, zip(*found, strict=True))
+    return distances * unit, indices
 
 
 @finite
-def nearest_others(X: Array, k: int) -> tuple[Array, Array]:
+def nearest_others(X: Array, k: int, S: Array | None = None) -> tuple[Array, Array]:
     """Like `nearest(X, X, k)`, but no point is its own neighbour (a duplicate of it may be)."""
     n = len(X)
     if not 1 <= k < n:
@@ -38,7 +44,7 @@ def nearest_others(X: Array, k: int) -> tuple[Array, Array]:
             f"n_neighbors={k} is not possible with n_samples={n}: "
             "use at least 1, and fewer than the number of samples."
         )
-    distances, indices = nearest(X, X, k + 1)
+    distances, indices = nearest(X, X, k + 1, S)
     # Among duplicates a point need not come first in its own list, or be in it at all.
     drop = indices == np.arange(n)[:, None]
     drop[~drop.any(axis=1), -1] = True
@@ -57,26 +63,31 @@ def nearest_or_same(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
     return distances, indices
 
 
-def _nearest_by_product(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
+def _nearest_by_product(X: Array, Q: Array, k: int, S: Array | None) -> list[tuple[Array, Array]]:
     """Find candidates for a block of queries at a time, and keep each query's k best."""
     n, d = X.shape
-    if n < 100 * k:
-        candidates, step = _candidates_from_table, min(2**20 // n, 2**23 // d)
-    else:
-        candidates, step = _candidates_from_shortlist, min(max(256, 2**20 // n), 2**21 // d)
-    distances, indices = np.empty((len(Q), k)), np.empty((len(Q), k), dtype=np.intp)
-    for rows in row_blocks(len(Q), 1, step):
+    by_table = S is not None or n < 100 * k
+    step = min(2**20 // n, 2**23 // d) if by_table else min(max(256, 2**19 // n), 2**21 // d)
+
+    def search(rows: slice) -> tuple[Array, Array]:
         block = Q if step >= len(Q) else Q[rows]  # the product of X with itself costs half
-        i, j, squares = candidates(X, block, k)
+        if by_table:
+            table = squares_by_product(block, X) if S is None else S[rows]
+            i, j, squares = _candidates_from_table(X, block, k, table)
+        else:
+            i, j, squares = _candidates_from_shortlist(X, block, k)
         first = np.searchsorted(i, np.arange(len(block)))
-        best = np.lexsort((squares, i))[first[:, None] + np.arange(k)]
-        distances[rows], indices[rows] = np.sqrt(squares[best]), j[best]
-    return distances, indices
+        lists = np.full((len(block), np.bincount(i).max()), np.inf)
+        lists[i, np.arange(len(i)) - first[i]] = squares
+        best = first[:, None] + lists.argsort(kind="stable")[:, :k]
+        return np.sqrt(squares[best]), j[best]
+
+    with sharing(len(Q) > 2 * step):
+        return each(search, row_blocks(len(Q), 1, step))
 
 
-def _candidates_from_table(X: Array, Q: Array, k: int) -> tuple[Array, Array, Array]:
+def _candidates_from_table(X: Array, Q: Array, k: int, S: Array) -> tuple[Array, Array, Array]:
     """(query, point, squared distance), from all the distances. Close calls are redone exactly."""
-    S = squares_by_product(Q, X)
     i, j = np.divmod(np.flatnonzero(_kth_smallest(S, k)[:, None] * (1 + 1e-9) >= S), len(X))
     squares, close = S[i, j], np.bincount(i)[i] > k
     squares[close] = exact_squares(Q, i[close], X, j[close])
@@ -101,14 +112,17 @@ def _shortlist(X: Array, Q: Array, k: int, mean: Array, dtype: type[np.floating]
     """An (m, n) mask of the points that, for all rounding can do, may be among the k nearest."""
     n, d = X.shape
     Q = np.subtract(Q, mean, out=np.empty(Q.shape, dtype))
-    scores = np.empty((len(Q), n), dtype)  # |x|² - 2 q·x, which orders points as distance does
+    q2, limits = np.vecdot(Q, Q), np.finfo(dtype)
+    Q *= -2
+    scores = np.empty((n, len(Q)), dtype)  # |x|² - 2 q·x, which orders points as distance does
     for tile in row_blocks(n, d, 2**20 if d > 2**11 else 2**18):
         points = np.subtract(X[tile], mean, out=np.empty(X[tile].shape, dtype))
-        scores[:, tile] = expansion(Q, points, np.vecdot(points, points))
-    kth = _kth_smallest(scores, k)
-    q2, limits = np.vecdot(Q, Q), np.finfo(dtype)
+        np.matmul(points, Q.T, out=scores[tile])
+        scores[tile] += np.vecdot(points, points)[:, None]
+    # The k-th best among the bests of eight bounds the k-th best of all, and is quicker to find.
+    kth = _kth_smallest(scores[: n - n % 8].reshape(8, -1, len(Q)).min(axis=0).T, k)
     rounding = 4 * (d + 4) * (limits.eps * (q2 + np.abs(q2 + kth)) + limits.tiny)
-    return scores <= (kth + rounding)[:, None]
+    return (scores <= kth + rounding).T
 
 
 def _kth_smallest(S: Array, k: int) -> Array:

@@ -41,7 +41,16 @@ def test_sweeps_and_removal_agree_with_dijkstra(kind, few_edges, largest_degree,
     assert_allclose(paths.paths_to(G, np.arange(0, 230, 9)), shortest_paths(G)[:, ::9])
 
 
-@pytest.mark.parametrize("n", [4, 230])
+@pytest.mark.parametrize("single_cost", [1e-9, 30, 1e9])  # always singly, both, always by rows
+def test_sweeps_are_exact_among_many_equal_paths(single_cost, monkeypatch):
+    monkeypatch.setattr(paths, "FEW_EDGES", 230)
+    monkeypatch.setattr(paths, "SINGLE_COST", single_cost)
+    grid = np.indices((13, 13)).reshape(2, -1).T
+    blocks = np.abs(grid[:, None] - grid).sum(axis=2)
+    assert_array_equal(shortest_paths(np.where(blocks == 1, 1, np.inf)), blocks)
+
+
+@pytest.mark.parametrize("n", [1, 4, 230])
 def test_an_edge_given_one_way_runs_both_ways(n):
     chain = csr_array((np.ones(n - 1), (np.arange(n - 1), np.arange(1, n))), (n, n))
     assert_array_equal(shortest_paths(chain), np.abs(np.arange(n) - np.arange(n)[:, None]))

@@ -32,6 +32,7 @@ def test_no_point_is_its_own_neighbour():
         (150, 3, 149, 2, 1e-3),
         (150, 200, 60, 2, 1e-3),  # eigenvalues close together
         (150, 30, 10, 25, 1e-3),
+        (150, 200, 100, 1, 1),  # so close that the basis must widen
     ],
 )
 def test_the_embedding_has_the_least_cost(n, d, k, p, reg):
@@ -57,4 +58,14 @@ def test_wide_data_get_the_same_weights_from_distances_as_from_differences(offse
     X = offset + np.repeat(rng.random((5, 90)), 8, axis=0) + spread * rng.random((40, 90))
     neighbors = nearest_others(X, 6)[1]
     expected = mixing_weights(X, X.copy(), neighbors, 1e-3)
-    assert_allclose(mixing_weights(X, X, neighbors, 1e-3), expected, atol=1e-9)
+    weights = np.take_along_axis(lle_weights(X, 6), neighbors, axis=1)
+    assert_allclose(weights, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("reg", [1e-6, 1e-3])
+@pytest.mark.parametrize("copies", [1, 7, 15])
+def test_few_features_get_the_same_weights_as_when_padded_with_zeros(copies, reg):
+    X = np.repeat(datasets.swiss_roll(60).X, copies, axis=0)
+    neighbors, padded = nearest_others(X, 12)[1], np.pad(X, [(0, 0), (0, 9)])
+    expected = mixing_weights(padded, padded, neighbors, reg)
+    assert_allclose(mixing_weights(X, X, neighbors, reg), expected, atol=1e-8)

@@ -44,10 +44,11 @@ def test_the_unit_does_not_matter(unit, d):
     assert_array_equal(nearest_others(X * unit, 3)[1], nearest_others(X, 3)[1])
 
 
-def test_many_blocks_of_queries_and_points():
-    X = np.random.default_rng(2).normal(size=(1500, 200))
+@pytest.mark.parametrize(("d", "k"), [(200, 2), (200, 20), (3, 20)])
+def test_many_blocks_of_queries_and_points(d, k):
+    X = np.random.default_rng(2).normal(size=(1500, d))
     D = pairwise_distances(X)
-    assert_array_equal(nearest_others(X, 2)[1], np.argsort(D)[:, 1:3])
+    assert_array_equal(nearest_others(X, k)[1], np.argsort(D)[:, 1 : k + 1])
 
 
 @pytest.mark.parametrize(
