@@ -41,12 +41,12 @@ def plain_files(
         wrapper = "/".join(files[0].entry.parts[:depth]) if files else ""
         notes.append(f"{wrapper!r} was taken for the folder of the class, not of one student.")
     if len(owners) == 1 and any(file.entry.parts[depth + 1 :] for file in files):
-        notes += [
-            f"The folder {owner!r} was taken for one student's. If it only holds the hand-ins, "
-            "grade that folder itself."
-            for owner in owners
-            if id_key(owner) not in known
-        ]
+        [owner] = owners
+        if id_key(owner) not in known:
+            notes.append(
+                f"The folder {owner!r} was taken for one student's. If it only holds the hand-ins, "
+                "grade that folder itself."
+            )
     return _with_timestamps(files, lesson), notes
 
 
