@@ -54,7 +54,7 @@ def grade(
     edition: EditionOption = None,
     go_back: Annotated[
         list[str] | None,
-        Option(metavar="STUDENT", help="Count this download's hand-in, though a later one came."),
+        Option(metavar="STUDENT", help="Count this download's hand-in, whichever came later."),
     ] = None,
     no_sandbox: NoSandboxOption = False,
     force: Annotated[bool, Option("--force", help="Run unchanged hand-ins again too.")] = False,

@@ -1,5 +1,7 @@
 """One run of `pca-lab grade`, from the download to the upload."""
 
+import functools
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +10,9 @@ from pca_classroom.copying.survey import Likeness, survey
 from pca_classroom.errors import UserError
 from pca_classroom.files import write
 from pca_classroom.grading import exports
+from pca_classroom.grading.contest import contests
 from pca_classroom.grading.intake import take_in
+from pca_classroom.grading.order import arrivals
 from pca_classroom.grading.update import Updater, protect_marks
 from pca_classroom.judge import Graders
 from pca_classroom.lms.lateness import read_policy
@@ -21,7 +25,7 @@ from pca_classroom.results.result import Result
 from pca_classroom.results.settle import settle
 from pca_classroom.store.database import open_gradebook, transaction
 from pca_classroom.store.folder import Folder
-from pca_classroom.store.gradebook import Gradebook, enrolled
+from pca_classroom.store.gradebook import Gradebook, enrolled, stored_records
 from pca_classroom.store.options import Options, recall, remember
 from pca_classroom.store.setting import class_editions, save_setting
 
@@ -55,26 +59,32 @@ def grade_class(
     options, notes = recall(options, folder)
     policy = read_policy(options.late) if options.late else None
 
-    with folder.locked() as scratch, open_gradebook(out) as db:
+    with folder.locked() as scratch, open_gradebook(out) as db, ExitStack() as workers:
+        graders = functools.cache(
+            lambda: workers.enter_context(started or Graders(sandbox=sandbox))
+        )
         editions = class_editions(db, master, options.edition)
         lesson = editions.master.lesson
         download = lms.collect(
             handins, scratch, lesson, sheet=sheet, teams=options.teams, enrolled=enrolled(db)
         )
+        stored = stored_records(db, master.id)
+        if policy:
+            policy.check_students([record.handin for record in stored.values()] + download.handins)
+        arrived = arrivals(download, stored, folder, options.go_back)
+        contested = contests(arrived, download, editions, folder, graders)
         with transaction(db):
             book = Gradebook(db, master.id, editions.master.template)
             protect_marks(book, upgraded=save_setting(db, editions), changed=book.changed_cells)
-            if policy:
-                known = [record.handin for record in book.records().values()]
-                policy.check_students(known + download.handins)
-            records, remarks = take_in(download, book, folder, sheet=sheet, go_back=options.go_back)
+            records, remarks = take_in(download, arrived, contested, book, folder, sheet=sheet)
             # If this run stops short, the last one's upload may no longer be right.
             (folder.results / exports.UPLOAD).unlink(missing_ok=True)
             remember(options, folder)
 
         notebooks_run = Updater(editions, book, folder).update(
-            records, sandbox=sandbox, force=force, started=started
+            records, graders, sandbox=sandbox, force=force
         )
+        workers.close()
         with transaction(db):
             results = settle(records, lesson.questions, book, folder, policy)
 

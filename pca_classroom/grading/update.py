@@ -1,7 +1,7 @@
 """Mark the hand-ins whose marks are out of date, and store each as it is finished."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -42,16 +42,22 @@ class Updater:
     folder: Folder
 
     def update(
-        self, records: Sequence[Record], *, sandbox: bool, force: bool, started: Graders | None
+        self,
+        records: Sequence[Record],
+        graders: Callable[[], Graders],
+        *,
+        sandbox: bool,
+        force: bool,
     ) -> int:
         """Returns the number of notebooks that were run. A team's is run once."""
         seed = course_seed(self.folder.root)
         waiting: dict[str, list[Record]] = defaultdict(list)
         jobs = {}
         for record in records:
-            if record.content is None:
-                if record.handin.problem:
-                    self._store(record, Held(record.handin.problem), None)
+            if record.handin.problem:
+                self._store(record, Held(record.handin.problem), None)
+            elif record.content is None:
+                continue
             elif not self.folder.restore(record.key, record.content):
                 lost = Held("The stored copy of this hand-in is gone. Grade its download again.")
                 self._store(record, lost, None)
@@ -66,12 +72,11 @@ class Updater:
         if not jobs:
             return 0
 
-        with started or Graders(sandbox=sandbox) as graders:
-            outcomes = graders.mark_proved(jobs.values(), seed=seed)
-            bar = tqdm(outcomes, "Marking", len(jobs), leave=False, unit=" hand-ins", disable=None)
-            for inputs, outcome in bar:
-                for record in waiting[inputs]:
-                    self._store(record, outcome, inputs)
+        outcomes = graders().mark_proved(jobs.values(), seed=seed)
+        bar = tqdm(outcomes, "Marking", len(jobs), leave=False, unit=" hand-ins", disable=None)
+        for inputs, outcome in bar:
+            for record in waiting[inputs]:
+                self._store(record, outcome, inputs)
         return len(jobs)
 
     def _is_current(self, record: Record, inputs: str) -> bool:

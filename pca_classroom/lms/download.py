@@ -28,6 +28,8 @@ class Download:
     handins: list[Handin]  # one a student, in order of id
     notes: list[str]  # for the instructor's attention
     feedback_names: dict[str, str] = field(default_factory=dict)  # entries of the feedback zip
+    name: str = ""  # of the folder or zip
+    saved: dict[Path, float] = field(default_factory=dict)  # each notebook's date, which may lie
 
 
 def collect(
@@ -47,7 +49,7 @@ def collect(
     with archive.open_download(handins) as entries:
         lms, files, notes = _sort_files(entries, handins, sheet, lesson.id, known)
         parties = find_parties(files, lms, sheet, teams)
-        download = Download(lms, [], notes + _sheet_notes(parties, lms, sheet))
+        download = Download(lms, [], notes + _sheet_notes(parties, lms, sheet), name=handins.name)
         scratch.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix="handins-", dir=scratch))
         copied, other_lessons = 0, set() if lms else _folders_beside(lesson.id, files)
@@ -58,6 +60,8 @@ def collect(
             choice = _choose(party, lesson, folder / str(number))
             if choice.is_absent and all(other_lessons & {*f.entry.parts} for f in party.files):
                 choice = Choice(choice.file)
+            if choice.notebook:
+                download.saved[choice.notebook] = choice.file.entry.modified
             copied += sum(path.stat().st_size for path in (folder / str(number)).rglob("*"))
             if copied > limits.DOWNLOAD_BYTES:
                 raise UserError(

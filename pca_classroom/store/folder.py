@@ -35,6 +35,15 @@ def _contents(notebook: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in zip(names, paths, strict=True)}
 
 
+def digests(notebook: Path) -> dict[str, str]:
+    """The digest of each file of a hand-in. The notebook's is under the name ""."""
+    return {name: digest(data) for name, data in _contents(notebook).items()}
+
+
+def joint_digest(files: dict[str, str]) -> str:
+    return digest(str(sorted(files.items())))
+
+
 @dataclass(frozen=True)
 class Folder:
     """One lesson's share of the grading folder. A `key` is a student's id in nbgrader."""
@@ -62,8 +71,15 @@ class Folder:
         return self.results / "feedback" / "teams" / f"{key}.html"
 
     def files(self, key: str) -> dict[str, str]:
-        """The digest of each file of the student's hand-in."""
-        return {name: digest(data) for name, data in _contents(self.submitted(key)).items()}
+        return digests(self.submitted(key))
+
+    def latest(self, key: str, content: str | None) -> Path | None:
+        """The stored notebook with this digest or, with none, the last one that was replaced."""
+        if content:
+            return self.submitted(key) if self.restore(key, content) else None
+        pattern = self.earlier(key, "?" * 12)
+        kept = pattern.parent.glob(pattern.name)
+        return max(kept, key=lambda path: path.stat().st_mtime_ns, default=None)
 
     def place(self, key: str, notebook: Path | None) -> None:
         """Make `notebook`, with what lies beside it, the hand-in. The one before is kept."""

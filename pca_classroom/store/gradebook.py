@@ -42,6 +42,11 @@ def enrolled(db: sqlite3.Connection) -> list[str]:
     return [student for (student,) in db.execute("SELECT student FROM pca_lab_student")]
 
 
+def stored_records(db: sqlite3.Connection, lesson: str) -> dict[str, Record]:
+    rows = db.execute("SELECT student, record FROM pca_lab_record WHERE lesson = ?", (lesson,))
+    return {student: Record.from_json(text) for student, text in rows}
+
+
 class Gradebook:
     def __init__(self, db: sqlite3.Connection, lesson: str, template: NotebookNode) -> None:
         self.db, self.lesson = db, lesson
@@ -51,9 +56,7 @@ class Gradebook:
         self.changed_cells = {name for name in before if before[name] != now.get(name)}
 
     def records(self) -> dict[str, Record]:
-        query = "SELECT student, record FROM pca_lab_record WHERE lesson = ?"
-        rows = self.db.execute(query, (self.lesson,))
-        return {student: Record.from_json(text) for student, text in rows}
+        return stored_records(self.db, self.lesson)
 
     def save(self, record: Record) -> None:
         self.db.execute(

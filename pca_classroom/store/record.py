@@ -7,6 +7,8 @@ from datetime import datetime
 from pca_classroom.judge.marks import TaskMark
 from pca_classroom.lms.handin import Handin
 
+CONTESTED = "Nothing shows which of two hand-ins is the later."  # stored in gradebooks
+
 
 @dataclass(frozen=True)
 class Reported:
@@ -35,7 +37,8 @@ class Record:
     feedback_name: str | None = None  # the page's name in the LMS's feedback zip
     team: str | None = None  # the first of the students who share this hand-in
     listing: Listing | None = None
-    mended: list[str] = field(default_factory=list)  # digests of problems that later files ended
+    # Digests of problems that later files ended, and of hand-ins that were not let replace another.
+    mended: list[str] = field(default_factory=list)
 
     # What marking it gave.
     held: str | None = None
@@ -68,6 +71,11 @@ class Record:
     @property
     def missing(self) -> bool:
         return self.content is None and self.handin.problem is None
+
+    @property
+    def is_contested(self) -> bool:
+        """Whether the student is held until the instructor says which of two hand-ins counts."""
+        return (self.handin.problem or "").startswith(CONTESTED)
 
     @property
     def is_from_moodle(self) -> bool:

@@ -2,7 +2,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from pca_classroom.grading import update
+from pca_classroom.grading import run
 from pca_classroom.judge import Graders
 from tests.grading.support import SANDBOX, Course
 
@@ -17,5 +17,5 @@ def warm_graders():
 def course(tmp_path, monkeypatch, warm_graders):
     """The real engine, kept warm from one test to the next."""
 
-    monkeypatch.setattr(update, "Graders", lambda sandbox: nullcontext(warm_graders))
+    monkeypatch.setattr(run, "Graders", lambda sandbox: nullcontext(warm_graders))
     return Course(tmp_path)

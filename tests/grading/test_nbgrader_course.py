@@ -32,7 +32,7 @@ def test_an_assignment_of_two_notebooks_gets_nbgraders_marks(theirs):
     assert automatic(theirs) == by_nbgrader
     assert {(row["status"], row["max_score"]) for row in theirs.rows()} == {("needs_marking", "13")}
     (theirs.handins / "hacker/ps1/problem2.ipynb").unlink()
-    run = theirs.grade()
+    run = theirs.grade(go_back=["hacker"])
     assert "problem2.ipynb was not handed in." in run.results[1].record.handin.notes
     assert automatic(theirs) == by_nbgrader
 

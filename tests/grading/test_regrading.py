@@ -81,7 +81,7 @@ def marked(course):
 def test_an_answer_that_changed_after_marking_waits_until_a_mark_is_typed(marked, answer):
     marked.hand_in("ann", why=answer)
     for _ in range(2):
-        run = marked.grade()
+        run = marked.grade(go_back=[] if answer else ["ann"])
         assert marked.marks() == {"ann": ("needs_marking", "7")}
         assert "changed after it was given 1. Type a mark" in attention(run)
     assert "Too short." not in marked.page("ann")
@@ -98,7 +98,7 @@ def test_an_answer_that_changed_after_marking_waits_until_a_mark_is_typed(marked
 
 def test_a_mark_stands_while_its_answer_is_the_same_or_comes_back(marked):
     marked.hand_in("ann", why="First  try.\n", square_answer=WRONG_SQUARE)
-    marked.grade()
+    marked.grade(go_back=["ann"])
     assert marked.marks() == {"ann": ("graded", "3")}
     for answer in ("Second try.", "Third try.", "First try."):
         marked.hand_in("ann", why=answer)

@@ -115,7 +115,7 @@ def test_a_changed_answer_is_shown_beside_the_old_one(course):
     course.hand_in("ann", why="Answer by nna.")
     course.grade(go_back=("ann",))
     assert len(script_of(course, "ann").standing.mark.ticks) == 2
-    course.hand_in("ann", why="A third.")
+    course.hand_in("ann", why="A third answer.")
     course.grade()
     assert save(course, entry(script, [1, 2, 3])) == "outdated"
     give(course, "ann", [1, 2, 3])
@@ -178,7 +178,7 @@ def test_code_and_task_cells_are_marked_by_hand(course):
     course.grade()
     assert course.marks() == {"ann": ("graded", "10")}
     assert "Wrong value." in course.page("ann") and "No axes." in course.page("ann")
-    course.hand_in("ann", new_code_cell("print('another')"), style="x = 2")
+    course.hand_in("ann", new_code_cell("print('another drawing')"), style="x = 2")
     course.grade()
     assert course.marks() == {"ann": ("needs_marking", "9")}
 

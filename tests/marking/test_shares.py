@@ -75,7 +75,7 @@ def test_a_later_file_revises_and_an_earlier_one_does_not(course):
 def test_nothing_is_settled_silently(course):
     (share,) = share_out(graded(course), "Ana")
     assert take_in(course, send_back(share, 12)).outcomes == {"refused": 2}
-    course.hand_in("bob", why="Something new.")
+    course.hand_in("bob", why="Something quite new.")
     course.grade()
     assert take_in(course, send_back(share, 1)).outcomes == {"saved": 1, "outdated": 1}
     bens = send_back(share, 3, "Ben")
