@@ -7,7 +7,7 @@ should not hold one by chance.
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ _ODDS = 100  # against an honest class having any match
 _FREE_SIZE, _SIZE_FOR_A_NAT = 4, 3  # an answer nobody else has is as rare as it is long
 _UNSEEN_WAYS = 10  # for each student, to answer a task on which others agree by chance
 _LEAST_PHRASES, _LEAST_SHARE = 8, 0.5  # of the shorter text, where rare phrases weigh more
+_ROWS_AT_ONCE = 32  # every pair at once would take memory by the square of the class
 
 
 @dataclass(frozen=True)
@@ -48,25 +49,32 @@ def find_matches(lesson: Lesson, class_: Sequence[Work], sources: Sequence[Work]
     parts = [part for part in lesson.parts if part.role == "answer"]
     rarities = {part.name: _rarity(part, works, size) for part in parts if part.asked}
     given = phrases(" ".join(part.public for part in lesson.parts))
-    worded = {part.name: set(_same_words(part, works, size, given)) for part in parts}
+    worded = {part.name: _same_words(part, works, size, given) for part in parts}
+    is_source = np.arange(len(works)) >= size
+    pairs = np.where(is_source, max(size, 1), max(size * (size - 1) / 2, 1))
 
-    evidence = _evidence(list(rarities.values()), len(works))
-    evidence[:, :size] -= math.log(_ODDS * max(size * (size - 1) / 2, 1))
-    evidence[:, size:] -= math.log(_ODDS * max(size, 1))
-    unlikely = {(int(a), int(b)) for a, b in np.argwhere(np.triu(evidence > 0, 1))}
-    pairs = {(a, b) for a, b in unlikely.union(*worded.values()) if a < size}
-    explained = [{a for a, b in pairs if b == source} for source in range(size, len(works))]
+    def compare(rows: slice) -> tuple[Array, dict[str, Array], Array]:
+        """These works beside every work: the evidence, whose words are alike, and who matches."""
+        evidence = _evidence(list(rarities.values()), rows, len(works))
+        evidence -= np.log(_ODDS * np.where(is_source[rows, None], max(size, 1), pairs))
+        words = {name: alike(rows) for name, alike in worded.items() if alike}
+        return evidence, words, np.any([evidence > 0, *words.values()], axis=0)
 
+    from_source = compare(slice(size, None))[2] & ~is_source
     matches = []
-    for a, b in sorted(pairs, key=lambda pair: (-evidence[pair], pair)):
-        if not any(a in group and b in group for group in explained):
+    for start in range(0, size, _ROWS_AT_ONCE):
+        rows = slice(start, min(start + _ROWS_AT_ONCE, size))
+        evidence, words, matching = compare(rows)
+        unexplained = matching & ~(from_source[:, rows].T @ from_source)
+        for row, b in np.argwhere(np.triu(unexplained, start + 1)).tolist():
+            a = start + row
             same = {
                 name: chance[a] for name, (ids, chance) in rarities.items() if ids[a] == ids[b] >= 0
             }
             code = sorted((name for name in same if same[name] < 1), key=same.__getitem__)
-            words = [name for name in worded if (a, b) in worded[name]]
-            matches.append(Match(works[a], works[b], code, words))
-    return matches
+            prose = [name for name in words if words[name][row, b]]
+            matches.append((evidence[row, b], Match(works[a], works[b], code, prose)))
+    return [match for _, match in sorted(matches, key=lambda one: -one[0])]
 
 
 def _rarity(part: Part, works: Sequence[Work], size: int) -> tuple[Array, Array]:
@@ -97,39 +105,41 @@ def _rarity(part: Part, works: Sequence[Work], size: int) -> tuple[Array, Array]
     return np.array(ids), np.array([chance(one) if one else 1.0 for one in forms])
 
 
-def _evidence(rarities: list[tuple[Array, Array]], count: int) -> Array:
+def _evidence(rarities: list[tuple[Array, Array]], rows: slice, count: int) -> Array:
     """For each pair, the log of how much likelier their answers are if one copied the other."""
-    totals = np.zeros((len(_COPIED_SHARES), count, count), np.float32)
+    totals = np.zeros((len(_COPIED_SHARES), len(range(count)[rows]), count), np.float32)
     for ids, chance in rarities:
-        both = np.outer(ids >= 0, ids >= 0)
+        both = np.outer(ids[rows] >= 0, ids >= 0)
         for total, share in zip(totals, _COPIED_SHARES, strict=True):
-            if_same = np.log(share / chance + 1 - share)[:, None]
-            total += both * np.where(ids[:, None] == ids, if_same, math.log(1 - share))
+            if_same = np.log(share / chance[rows] + 1 - share)[:, None]
+            total += both * np.where(ids[rows, None] == ids, if_same, math.log(1 - share))
     return totals.max(axis=0)
 
 
 def _same_words(
     part: Part, works: Sequence[Work], size: int, given: set[tuple[str, ...]]
-) -> Iterator[tuple[int, int]]:
-    """The pairs whose prose, or whose comments, mostly consist of the same uncommon phrases."""
+) -> Callable[[slice], Array] | None:
+    """A test of which pairs' prose, or comments, mostly consist of the same uncommon phrases."""
     texts = (own_words(Cell(part.kind, work.answers.get(part.name, ""))) for work in works)
-    own = [phrases(text) - given for text in texts]
-    counts = Counter(phrase for found in own[:size] for phrase in found)
-    rare = [phrase for phrase, count in counts.items() if count <= max(4, size / 3)]
-    # However many have the model answer's words, they did not all think of them.
-    columns = {phrase: at for at, phrase in enumerate(set(rare).union(*own[size:]))}
-    cells = [
-        (row, columns[one]) for row, found in enumerate(own) for one in found if one in columns
+    numbers: dict[tuple[str, ...], int] = {}
+    own = [
+        np.array([numbers.setdefault(one, len(numbers)) for one in phrases(text) - given], int)
+        for text in texts
     ]
-    if not cells:
-        return
+    if not numbers:
+        return None
+    columns, starts = np.concatenate(own), np.cumsum([0, *map(len, own)])
+    every = sparse.csr_array((np.ones(len(columns)), columns, starts))
+    counts = every[:size].sum(axis=0)
+    weights = np.log(1 + size / np.maximum(counts, 1))
+    # However many have the model answer's words, they did not all think of them.
+    telling = np.flatnonzero((counts <= max(4, size / 3)) | (every[size:].sum(axis=0) > 0))
+    has, totals = every[:, telling], every @ weights
+    weighted = sparse.csr_array(has * weights[telling])
 
-    def weight(phrase: tuple[str, ...]) -> float:
-        return math.log(1 + size / max(counts[phrase], 1))
+    def alike(rows: slice) -> Array:
+        many = (has[rows] @ has.T).toarray() >= _LEAST_PHRASES
+        shared = (weighted[rows] @ has.T).toarray()
+        return many & (shared >= _LEAST_SHARE * np.minimum(totals[rows, None], totals))
 
-    has = sparse.csr_array((np.ones(len(cells)), np.transpose(cells)), (len(own), len(columns)))
-    many = (has @ has.T) >= _LEAST_PHRASES
-    shared = sparse.triu((has * np.array(list(map(weight, columns))) @ has.T) * many, 1)
-    totals = np.array([sum(map(weight, found)) for found in own])
-    alike = shared.data >= _LEAST_SHARE * np.minimum(totals[shared.row], totals[shared.col])
-    yield from zip(shared.row[alike].tolist(), shared.col[alike].tolist(), strict=True)
+    return alike

@@ -2,11 +2,13 @@
 
 import random
 import re
+import tracemalloc
 
 import pytest
 
 from benchmarks import copying
 from pca_classroom.copying.forms import form_of
+from pca_classroom.copying.matches import Work, find_matches
 from pca_classroom.notebooks.masters import find_master
 from tests.judge.support import Handin
 
@@ -66,6 +68,19 @@ def test_the_model_written_class():
     pairs = [("31", "4"), ("33", "9"), ("34", "21"), ("37", "6"), ("38", "23")]
     true = {frozenset([copy, str(one["of"])]) for copy, one in copying.CLASS["copies"].items()}
     assert set(map(frozenset, pairs)) <= copying.named(master, list(works.values())) <= true
+
+
+def test_a_large_class_that_copied_one_source_is_not_held_as_pairs():
+    lesson, text = find_master("03_pca").lesson, {"units_written": ESSAY}
+    works = [Work(str(number), text) for number in range(600)]
+    works[3], works[500] = (Work(name, {"units_written": ODD}) for name in "ab")
+    tracemalloc.start()
+    matches = find_matches(lesson, works, [Work("solutions", text)])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    pairs = [(one.work.owner, one.other.owner) for one in matches]
+    assert len(pairs) == 599 and [pair for pair in pairs if pair[1] != "solutions"] == [("a", "b")]
+    assert peak < 15 * 2**20
 
 
 @pytest.fixture
