@@ -15,8 +15,9 @@ from pca_classroom.judge.plans import as_it_stands, retries
 from pca_classroom.judge.tests import Judge
 from pca_classroom.judge.transcript import transcript
 from pca_classroom.limits import JUDGE_MEMORY
-from pca_classroom.notebooks.cells import Unmarkable, read_notebook
+from pca_classroom.notebooks.cells import Cell, Unmarkable, read_notebook
 from pca_classroom.notebooks.companions import companions_in
+from pca_classroom.notebooks.lesson import Part
 from pca_classroom.notebooks.outputs import Output
 from pca_classroom.notebooks.rebuild import Rebuilt, rebuild
 from pca_classroom.sandbox.confine import limit_memory
@@ -24,6 +25,8 @@ from pca_classroom.sandbox.launch import Launcher
 from pca_classroom.sandbox.session import Session, Step
 from pca_classroom.sandbox.student import settle_in
 from pca_lab.checks.run import UNANSWERED
+
+_RAISE = "raise NotImplementedError()"
 
 
 def serve(reader: IO[bytes], writer: IO[bytes], launcher: Launcher) -> None:
@@ -51,8 +54,14 @@ def _mark(job: Job, launcher: Launcher) -> Marked:
     marks, outputs = _run(job, launcher, work, _without(first, work, shown), set(lesson.tests))
     errors = {at: made[-1] for at, made in outputs.items() if made and "ename" in made[-1]}
     for at, error in errors.items():
-        if error["ename"] == "Stopped":
-            part = slots[at].part
+        part = slots[at].part
+        is_stub = error["ename"] == "NotImplementedError"
+        if is_stub and part is not None and _has_leftover_raise(lesson.parts[part], slots[at].cell):
+            repairs.append(
+                f"The cell {lesson.parts[part].title} ends in an error, since its `{_RAISE}` was "
+                "left in beside the answer. That costs no marks: delete the line."
+            )
+        elif error["ename"] == "Stopped":
             title = "that the student added" if part is None else lesson.parts[part].title
             repairs.append(f"The cell {title} was stopped: {error['evalue']}.")
     runs = retries(lesson, slots, _without(first, work, demonstrations(lesson, work)), errors)
@@ -76,6 +85,11 @@ def _mark(job: Job, launcher: Launcher) -> Marked:
     return Marked(
         transcript(lesson, slots, outputs | shown, marks), tasks, tuple(repairs), unanswered
     )
+
+
+def _has_leftover_raise(part: Part, cell: Cell) -> bool:
+    """The first edition's stubs for a value have one below `name = ...`."""
+    return part.role == "answer" and _RAISE in cell.text.splitlines() and part.is_answered_by(cell)
 
 
 def _without(steps: list[Step], work: Rebuilt, slots: Container[int]) -> list[Step]:

@@ -101,3 +101,14 @@ def test_first_edition_hand_ins_in_a_new_class(old_class):
     old_class.grade(edition="1")
     assert old_class.marks()["right"] == ("needs_marking", "13")
     assert old_class.marks()["eigh"] == ("graded", "11")
+
+
+@pytest.mark.parametrize(("value", "score"), [("[7, 2]", 1), ("[6, 3]", 0), ("...", 0)])
+def test_a_raise_left_below_a_first_edition_value_is_named(course, value, score):
+    course.master, course.results = find_master("03_pca"), course.out / "03_pca"
+    handin = Handin(course.master.archived(1), solved=False)
+    cell = f"eigenvalues_by_hand = {value}\n# YOUR CODE HERE\nraise NotImplementedError()"
+    handin.write("eigenvalues_by_hand_answer", cell)
+    (course.handins / "ann.ipynb").write_bytes(handin.bytes())
+    assert course.grade(edition="1").results[0].score == score
+    assert ("left in beside the answer" in course.page("ann")) == (value != "...")
