@@ -25,9 +25,9 @@ def sample(
     """Generate a class in ./sample-class and grade it."""
     with quick_imports():
         from pca_classroom.grading.summary import summary
-        from pca_classroom.sample import LABEL, LESSON, SHOWN_STUDENT, grade_sample
+        from pca_classroom.sample import LABEL, LESSON, PLANTED, SHOWN_STUDENT, grade_sample
 
-    echo(LABEL)
+    echo(f"{LABEL}\n{PLANTED}")
     run, download, sheet = grade_sample(Path("sample-class"), lms.value, sandbox=not no_sandbox)
     command = f"pca-lab grade {LESSON} {download} --gradebook {sheet} --out {run.folder.root}"
     echo(f"\nTo grade it again: {command}{' --no-sandbox' * no_sandbox}\n")

@@ -39,18 +39,19 @@ class _Student:
 _CLASS = [
     _Student(written="good"),
     _Student(["smallest first", "one step"], "partial"),
-    _Student(["no centring"], "good"),
-    _Student(["long direction", "rows for columns"], "partial"),
+    _Student(["no centring"], "good too"),
+    _Student(["long direction", "rows for columns"], "no remedy"),
     _Student(["n - 1"], "unmarked"),
-    _Student([], "good", "late"),
+    _Student([], "good", "late"),  # a copy of the first, for the report to find
     _Student(kind="blank"),
     _Student(kind="broken"),
     _Student(kind="missing"),
     _Student(["row means"]),
-    _Student(["long direction", "smallest first"], "unmarked"),
-    _Student([], "partial"),
+    _Student(["long direction", "smallest first"], "unmarked too"),
+    _Student([], "no cause"),
 ]
 _FIRST_ID = 1001
+PLANTED = "Student 06 has copied Student 01's written answer, for the report to find."
 SHOWN_STUDENT = str(_FIRST_ID + 1)
 
 

@@ -26,5 +26,25 @@ WRITTEN = {
         (0, 2),
         "Right cause and a good remedy. But is your colleague's conclusion correct?",
     ),
+    "good too": (
+        "Variance goes with the square of the scale, and PCA follows whichever feature has most. "
+        "Nothing about the movement changed, so one number is not enough. Use the correlation "
+        "matrix instead.",
+        (0, 1, 2),
+        "All three points, briefly made.",
+    ),
+    "no remedy": (
+        "The elbow's readings now vary 10,000 times as much and swamp the rest. That is an "
+        "accident of units, and tells us nothing new about how the arm writes.",
+        (0, 1),
+        "Well explained. What would you do about it?",
+    ),
+    "no cause": (
+        "I disagree with them, since the letters are as two-dimensional as ever. Every angle "
+        "should be measured in the same unit before we run PCA.",
+        (1, 2),
+        "Right, but why did the share jump?",
+    ),
     "unmarked": ("The shares changed because PCA depends on the units of each feature.", None, ""),
+    "unmarked too": ("It is right: one component explains nearly everything now.", None, ""),
 }

@@ -81,6 +81,7 @@ def test_the_sample_class(tmp_path):
     points = sum(line.question.points for line in right.lines)
     assert (right.score, late.score, blank.score) == (points, pytest.approx(0.9 * points), 0)
     assert [r.status for r in (unmarked, broken, missing)] == ["needs_marking", "held", "missing"]
+    assert [(pair.student, pair.other) for pair in run.alike] == [("1001", "1006")]
 
     report = (run.folder.results / "report.html").read_text(encoding="utf-8")
     page = run.folder.feedback(SHOWN_STUDENT).read_text(encoding="utf-8")
