@@ -16,7 +16,7 @@ from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.neighbors import nearest_or_same, nearest_others
 from pca_lab.methods.scaling import EPS
-from pca_lab.methods.threads import sharing
+from pca_lab.methods.threads import each, sharing
 
 SHIFT = 1e-13  # makes I - W invertible, though it sends constants to zero
 
@@ -46,10 +46,9 @@ def lle_weights(X: Array, k: int, reg: float = 1e-3) -> Array:
 
 def _shared_table(X: Array, k: int, reg: float) -> Array | None:
     """All squared distances, if X is so short and wide that they are the quickest way to C."""
-    X = np.asarray(X)  # A table's rounding, about 1e-13, must be small beside `reg`.
-    if X.ndim == 2 and len(X) < min(X.shape[1], 60 * k) and reg >= 1e-6:
-        return squares_by_product(*in_safe_units(X, X)[:2])
-    return None
+    # A table's rounding, about 1e-13, must be small beside `reg`.
+    pays = len(X) < min(np.shape(X)[-1], 60 * k) and reg >= 1e-6
+    return squares_by_product(*in_safe_units(X, X)[:2]) if pays else None
 
 
 @finite
@@ -66,11 +65,11 @@ def mixing_weights(
         X, Q, _ = in_safe_units(X, Q)
     (m, k), d = neighbors.shape, np.shape(X)[1]
     flat = 2 * d < k and reg >= 1e-6 and S is None  # Woodbury's identity then leaves d equations.
-    weights, ones = np.empty((m, k, 1)), np.ones((k, 1))
-    for rows in row_blocks(m, k * (max(k, d) if S is None else k), 2**16):
-        near = neighbors[rows]
+
+    def solve(rows: slice) -> Array:
+        near, ones = neighbors[rows], np.ones((k, 1))
         if S is None:
-            Z = X.take(near, axis=0)
+            Z = X[near]
             Z -= Q[rows, None]
             C = Z.mT @ Z if flat else Z @ Z.mT
         else:  # 2 (a - x)·(b - x) = |a - x|² + |b - x|² - |a - b|²
@@ -79,9 +78,12 @@ def mixing_weights(
         trace = np.einsum("ijj->i", C)[:, None, None]
         C /= (trace := np.where(trace > 0, trace, 1))
         C += max(reg, k * EPS) * np.eye(C.shape[1])
-        solved = np.linalg.solve(C, Z.mT @ ones / trace if flat else ones)
-        weights[rows] = 1 - Z @ solved if flat else solved
-    return weights[..., 0] / weights.sum(axis=1)
+        return 1 - Z @ np.linalg.solve(C, Z.mT @ ones / trace) if flat else np.linalg.solve(C, ones)
+
+    with sharing(wide := S is None and d > 128 and m * k * d > 2**22):
+        blocks = row_blocks(m, k * (max(k, d) if S is None else k), 2**17 if wide else 2**16)
+        weights = np.concatenate(each(solve, blocks))[..., 0]
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 @finite

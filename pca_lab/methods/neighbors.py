@@ -65,9 +65,8 @@ def nearest_or_same(X: Array, Q: Array, k: int) -> tuple[Array, Array]:
 
 def _nearest_by_product(X: Array, Q: Array, k: int, S: Array | None) -> list[tuple[Array, Array]]:
     """Find candidates for a block of queries at a time, and keep each query's k best."""
-    n, d = X.shape
-    by_table = S is not None or n < 100 * k
-    step = min(2**20 // n, 2**23 // d) if by_table else min(max(256, 2**19 // n), 2**21 // d)
+    (n, d), by_table = X.shape, S is not None or len(X) < 100 * k
+    step = min(2**20 // n, 2**23 // d) if by_table else min(max(128, 2**19 // n), 2**21 // d)
 
     def search(rows: slice) -> tuple[Array, Array]:
         block = Q if step >= len(Q) else Q[rows]  # the product of X with itself costs half
@@ -82,7 +81,7 @@ def _nearest_by_product(X: Array, Q: Array, k: int, S: Array | None) -> list[tup
         best = first[:, None] + lists.argsort(kind="stable")[:, :k]
         return np.sqrt(squares[best]), j[best]
 
-    with sharing(len(Q) > 2 * step):
+    with sharing(not by_table and len(Q) > 2 * step):  # A table shares out its own tiles.
         return each(search, row_blocks(len(Q), 1, step))
 
 
@@ -115,7 +114,7 @@ def _shortlist(X: Array, Q: Array, k: int, mean: Array, dtype: type[np.floating]
     q2, limits = np.vecdot(Q, Q), np.finfo(dtype)
     Q *= -2
     scores = np.empty((n, len(Q)), dtype)  # |x|² - 2 q·x, which orders points as distance does
-    for tile in row_blocks(n, d, 2**20 if d > 2**11 else 2**18):
+    for tile in row_blocks(n, d, 2**19 if d > 2**11 else 2**18):
         points = np.subtract(X[tile], mean, out=np.empty(X[tile].shape, dtype))
         np.matmul(points, Q.T, out=scores[tile])
         scores[tile] += np.vecdot(points, points)[:, None]

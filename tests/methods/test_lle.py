@@ -62,6 +62,13 @@ def test_wide_data_get_the_same_weights_from_distances_as_from_differences(offse
     assert_allclose(weights, expected, atol=1e-9)
 
 
+def test_weights_shared_among_the_cores_are_those_found_a_few_at_a_time():
+    X = np.random.default_rng(0).random((600, 600))
+    neighbors = nearest_others(X, 12)[1]
+    few = mixing_weights(X, X[::50], neighbors[::50], 1e-3)
+    assert_allclose(mixing_weights(X, X, neighbors, 1e-3)[::50], few, atol=1e-13)
+
+
 @pytest.mark.parametrize("reg", [1e-6, 1e-3])
 @pytest.mark.parametrize("copies", [1, 7, 15])
 def test_few_features_get_the_same_weights_as_when_padded_with_zeros(copies, reg):
