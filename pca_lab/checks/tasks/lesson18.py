@@ -1,38 +1,33 @@
-"""Tasks of 18_embeddings."""
-
-from collections.abc import Callable
+"""Tasks of 18_embeddings. Those that rank pages and judge a ranking are here."""
 
 import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import small_table, unsigned
-from pca_lab.checks.slips import city_block, summed_first
+from pca_lab.checks.steps import slips
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson18_puzzles import (
-    BEST_UPDATE,
-    EVEN_AXES,
-    FORGET_BATCH,
-    HUGE,
+from pca_lab.checks.tasks.lesson18_codes import (
+    CODE_BYTES,
     PQ,
-    SHORT_SCORES,
+    PQ_ENCODE,
+    PQ_SCORES,
+    Step,
+    same,
+    symptom,
+    ways,
 )
-from pca_lab.reference import embeddings
+from pca_lab.checks.tasks.lesson18_puzzles import EVEN_AXES, SHORT_SCORES
+from pca_lab.checks.tasks.lesson18_scale import BEST_UPDATE, FORGET_BATCH, SKETCHED_SVD
 from pca_lab.reference.distances import pairwise_distances
-from pca_lab.reference.embeddings import best_pages, pq_encode, pq_scores, rerank
+from pca_lab.reference.embeddings import best_pages, recall, rerank
 from pca_lab.reference.pca import center
 from pca_lab.reference.projections import unit_rows
-from pca_lab.reference.svd import truncated_svd
 
 RECALL = "Fewer numbers"
-STRIDED = "Your blocks take every m-th column. A block is a run of neighbouring columns."
-OVERLAPPING = "Your blocks overlap. Block b starts at column b × (d / m), not at column b."
-ONE_CODEBOOK = "Every block used the first codebook. Each has its own."
-WORST = "Those are the worst pages. `np.argsort` puts the smallest first."
 
 
 def _scores_and_k(rng: Generator) -> list[tuple[Array, int]]:
-    small = rng.permutation(8).reshape(2, 4) / 10 - 0.3
+    small = rng.permutation(8).reshape(2, 4) / 10 - 0.32
     return [(small, 2), (rng.normal(size=(5, 400)), 150), (rng.normal(size=(7, 3)), 3)]
 
 
@@ -40,39 +35,8 @@ def _lists(rng: Generator) -> list[tuple[Array, Array]]:
     def pages(t: int, k: int, n: int) -> Array:
         return np.array([rng.permutation(n)[:k] for _ in range(t)])
 
-    sizes = [(2, 3, 2, 6), (30, 12, 5, 25), (17, 6, 6, 14)]
+    sizes = [(2, 3, 2, 6), (30, 12, 5, 18), (17, 6, 6, 14), (4, 9, 7, 30)]
     return [(pages(t, found, n), pages(t, true, n)) for t, found, true, n in sizes]
-
-
-def _pages_and_codebooks(rng: Generator) -> list[tuple[Array, Array]]:
-    sizes = [(3, 2, 2, 2), (25, 3, 5, 4), (9, 4, 7, 1), (8, 1, 6, 3)]
-    return [(rng.normal(1, 2, (n, m * w)), rng.normal(1, 2, (m, c, w))) for n, m, c, w in sizes]
-
-
-def _encoder(gaps: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
-    """The encoder that picks the prototype for which `gaps(block, codebook)` is least."""
-    return lambda X, books: np.column_stack(
-        [gaps(block, books[b]).argmin(1) for b, block in enumerate(np.split(X, len(books), 1))]
-    )
-
-
-def _strided(X: Array, m: int) -> Array:
-    return np.hstack([X[:, b::m] for b in range(m)])
-
-
-def _overlapping(X: Array, m: int) -> Array:
-    return np.hstack([X[:, b : b + X.shape[1] // m] for b in range(m)])
-
-
-def _queries_and_codes(rng: Generator) -> list[tuple[Array, Array, Array]]:
-    return [
-        (Q.round(1), rng.integers(books.shape[1], size=(len(Q) + 2, len(books))), books.round(1))
-        for Q, books in _pages_and_codebooks(rng)
-    ]
-
-
-def _decoded(codes: Array, codebooks: Array) -> Array:
-    return codebooks[np.arange(len(codebooks)), codes].reshape(len(codes), -1)
 
 
 def _shortlists(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
@@ -87,266 +51,468 @@ def _shortlists(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
     ]
 
 
-def _sketches(rng: Generator) -> list[tuple[Array, Array, int]]:
-    tables = [small_table(rng, 4, 3), rng.normal(0.2, 1, (30, 9)), rng.normal(0.2, 1, (8, 20))]
-    return [
-        (X, rng.normal(size=(X.shape[1], probes)), passes)
-        for X, probes, passes in zip(tables, (2, 4, 3), (0, 2, 1), strict=True)
-    ]
+def _best(
+    scores: Array,
+    k: int,
+    key: Step = same,
+    order: Step = lambda S: np.argsort(-S),
+    cut: Step = lambda order, k: order[:, :k],
+    name: Step = same,
+) -> Array:
+    return name(cut(order(key(scores)), k), scores)
 
 
-def _layers(out: tuple[Array, Array], *_: object) -> tuple[Array, Array]:
-    return out[0], unsigned(out[1])
+def _same_sets(pages: Array, others: Array) -> bool:
+    return np.array_equal(np.sort(pages), np.sort(others))
 
 
-def _no_last_basis(X: Array, Omega: Array, passes: int) -> tuple[Array, Array]:
-    B = np.linalg.matrix_power(X @ X.T, passes) @ X @ Omega
-    return truncated_svd(B.T @ X, Omega.shape[1])[1:]
+_WORST = "Those are the worst pages. `np.argsort` puts the smallest first."
+_UNORDERED = "Those are the right pages, but the best must come first."
+_SCORES = "You kept the scores. Give the numbers of their pages, with `np.argsort`."
+_BY_NUMBER = (
+    "The pages are sorted by their numbers. Sort by their scores: pairs are sorted by whichever "
+    "comes first in them."
+)
+_NEGATIVE = (
+    "It is right while the scores are positive, but they can be below 0. Turn the order round with "
+    "a minus sign, and rule a page out with `-np.inf`, not with 0 or −1."
+)
+_RANKING = {
+    "key": ways(
+        "by-size",
+        "You ranked by size. A score far below 0 is a bad match, so keep the signs.",
+        np.abs,
+    ),
+    "order": [
+        (np.argsort, "ascending", "`np.argsort` puts the smallest first, and the best must lead."),
+        *ways(
+            "queries-reversed",
+            "`[::-1]` reverses the rows, which are the queries. Reverse the columns.",
+            lambda S: np.argsort(S)[::-1],
+        ),
+        *ways(
+            "queries-reversed",
+            "The rows are reversed as well as the columns, as by `np.flip` with no `axis`.",
+            lambda S: np.flip(np.argsort(S)),
+        ),
+        *ways(
+            "minus-outside",
+            "The minus sign is on the sorted numbers. Put it on the scores, inside `np.argsort`.",
+            lambda S: -np.argsort(S),
+        ),
+        *ways(
+            "wrong-axis",
+            "Each query's row must be sorted by itself. Check the `axis`.",
+            lambda S: np.argsort(-S, axis=0),
+            lambda S: np.argsort(S, axis=0)[::-1],
+        ),
+        *ways(
+            "ranks-for-pages",
+            "That gives each page's rank. One `np.argsort` gives the page at each rank.",
+            lambda S: np.argsort(np.argsort(-S)),
+        ),
+    ],
+    "cut": [
+        *ways(
+            "rows-cut",
+            "`[:k]` keeps k rows, which are queries. Keep k columns of every row.",
+            lambda order, k: order[:k],
+        ),
+        *ways(
+            "wrong-slice",
+            "You kept the last k of the sorted row. Sort it with the best first, and keep the "
+            "first k.",
+            lambda order, k: order[:, -k:],
+        ),
+        *ways(
+            "first-skipped",
+            "The best page is skipped. A query is not one of the pages, so start at place 0.",
+            lambda order, k: order[:, 1 : k + 1],
+        ),
+        *ways(
+            "wrong-slice",
+            "The slice is wrong. It should keep the first k places of each row, for any k.",
+            same,
+            lambda order, k: order[:, k:],
+            lambda order, k: order[:, :-k],
+            lambda order, k: order[:, k],
+            lambda order, k: order[:, 0],
+            *(lambda order, k, fixed=fixed: order[:, :fixed] for fixed in (2, 10)),
+        ),
+    ],
+}
+
+BEST_PAGES = Task(
+    name="best_pages",
+    section=RECALL,
+    claim="Each row should list the numbers of its k highest scores, highest first.",
+    solve=best_pages,
+    draw=_scores_and_k,
+    mistakes=[
+        Mistake(
+            "not-in-order", _UNORDERED, when=lambda out, S, k: _same_sets(out, best_pages(S, k))
+        ),
+        Mistake("ascending", _WORST, when=lambda out, S, k: _same_sets(out, best_pages(-S, k))),
+        *slips(
+            _best,
+            **_RANKING,
+            name=[(lambda top, S: np.take_along_axis(S, top, 1), "scores-for-pages", _SCORES)],
+        ),
+        Mistake(
+            "wrong-axis",
+            "There is a row for each page, as if the columns were sorted. A query is a row.",
+            like=lambda S, k: best_pages(S.T, k),
+        ),
+        Mistake(
+            "by-page-number", _BY_NUMBER, like=lambda S, k: best_pages(np.indices(S.shape)[1], k)
+        ),
+        *variants(
+            "partitioned",
+            "`np.argpartition` takes a place, and with k = n the last is k − 1. It also leaves the "
+            "best k unsorted, so `np.argsort` is simpler.",
+            lambda S, k: np.argpartition(-S, k)[:, :k],
+            lambda S, k: best_pages(S, np.partition(S, k)[0, :k].size),
+        ),
+        symptom("scores-for-pages", _SCORES, lambda out, S, k: np.isin(out, S).all()),
+        symptom(
+            "places-for-pages",
+            "Every row holds just 0 to k − 1, which are places among k pages. Did you cut before "
+            "sorting, or sort the k best and not look up their page numbers?",
+            lambda out, S, k: np.all(np.sort(out) == np.arange(k)),
+        ),
+        Mistake("negative-scores", _NEGATIVE, right_on=lambda S, k: (S - S.min() + 1, k)),
+        Mistake(
+            "queries-mixed",
+            "It is right for one query, so the rows are getting mixed up. Each needs its own sort.",
+            right_on=lambda S, k: (S[:1], k),
+        ),
+        Mistake(
+            "later-places",
+            "It is right for k = 1, so look at how the later places are filled. If you delete each "
+            "winner, the pages after it change their numbers.",
+            right_on=lambda S, k: (S, 1),
+        ),
+    ],
+)
 
 
-def _no_basis_in_passes(X: Array, Omega: Array, passes: int) -> tuple[Array, Array]:
-    B = np.linalg.matrix_power(X @ X.T, passes) @ np.linalg.qr(X @ Omega).Q
-    return truncated_svd(B.T @ X, Omega.shape[1])[1:]
+def _recall(
+    found: Array,
+    true: Array,
+    hits: Step = lambda row, wanted, found: np.isin(wanted, row).sum(),
+    over: Step = lambda row, wanted: len(wanted),
+    total: Step = np.mean,
+) -> float:
+    return total([hits(f, t, found) / over(f, t) for f, t in zip(found, true, strict=True)])
 
+
+_POOLED = (
+    "A page counts only if it was found for its own query. `np.isin`, `in` or a set on whole "
+    "tables looks in every row."
+)
+_SAME_PLACE = "A page counts wherever it stands in the row. `==` compares only the same places."
+
+RECALL_TASK = Task(
+    name="recall",
+    section=RECALL,
+    claim="It should be the share of the entries of `true` that are in their row of `found`.",
+    solve=recall,
+    draw=_lists,
+    mistakes=[
+        *slips(
+            _recall,
+            hits=[
+                (lambda f, t, found: np.isin(t, found).sum(), "queries-pooled", _POOLED),
+                *ways(
+                    "same-place-only",
+                    _SAME_PLACE,
+                    lambda f, t, _: np.sum(f[: len(t)] == t),
+                    lambda f, t, _: np.sum(np.sort(f[: len(t)]) == np.sort(t)),
+                    lambda f, t, _: np.sum(f == t),
+                    lambda f, t, _: np.sum(t == f),
+                ),
+                *ways(
+                    "list-cut-short",
+                    "Look in the whole row of `found`, which may be longer than that of `true`.",
+                    lambda f, t, _: np.isin(t, f[: len(t)]).sum(),
+                ),
+                *ways(
+                    "all-or-nothing",
+                    "Each query counts as one hit or one miss. Count each of its true pages.",
+                    lambda f, t, _: len(t) * np.isin(t, f).any(),
+                    lambda f, t, _: len(t) * np.isin(t, f).all(),
+                    lambda f, t, _: len(t) * (t[0] in f),
+                    lambda f, t, _: np.isin(t, f).any(),
+                ),
+                *ways(
+                    "not-the-overlap",
+                    "Count the pages that are in both rows. For sets that is `&`, not `|` or `-`.",
+                    lambda f, t, _: len(np.union1d(f, t)),
+                    lambda f, t, _: len(np.setdiff1d(f, t)),
+                ),
+                *ways(
+                    "everything-counts",
+                    "Every page counts as a hit. `len` of a mask counts its `False` entries too, "
+                    "and the overlap of two sets is `&`, not `and`.",
+                    lambda f, t, _: len(t),
+                    lambda f, t, _: len(f),
+                ),
+            ],
+            over=[
+                *ways(
+                    "precision",
+                    "You divided by the number found. Divide by the number that should have been.",
+                    lambda f, t: len(f),
+                ),
+                *ways(
+                    "both-lists",
+                    "You divided by a count of both lists. Divide by that of the true pages alone.",
+                    lambda f, t: len(np.union1d(f, t)),
+                    lambda f, t: len(f) + len(t),
+                ),
+                *ways(
+                    "every-pair",
+                    "You averaged over every pair of a found page and a true one. First ask "
+                    "whether each true page has any match.",
+                    lambda f, t: len(f) * len(t),
+                ),
+                *ways(
+                    "count-for-share",
+                    "That is a count of pages. Divide the hits by the number of entries in `true`, "
+                    "which is t × k.",
+                    lambda f, t: 1,
+                ),
+            ],
+            total=[
+                *ways(
+                    "count-for-share",
+                    "The queries' results were added up. Divide by the number of queries too.",
+                    np.sum,
+                ),
+                *ways(
+                    "first-query-only",
+                    "Only the first query counts. Is `return` inside the loop?",
+                    lambda shares: shares[0],
+                    lambda shares: shares[0] / len(shares),
+                ),
+                *ways(
+                    "last-query-only",
+                    "Only the last query counts. Does each turn of the loop overwrite the count?",
+                    lambda shares: shares[-1],
+                    lambda shares: shares[-1] / len(shares),
+                ),
+                *ways(
+                    "divided-twice",
+                    "You divided by the number of queries twice.",
+                    lambda shares: np.mean(shares) / len(shares),
+                ),
+                *ways(
+                    "whole-division",
+                    "It is always 0. `//` rounds a share down, and so does an array of whole "
+                    "numbers. Or is a whole row tested at once, in place of each page?",
+                    lambda shares: np.mean(shares) // 1,
+                ),
+            ],
+        ),
+        *variants(
+            "queries-pooled",
+            _POOLED,
+            lambda found, true: np.isin(found, true).mean(),
+            lambda found, true: np.isin(found, true).sum() / true.size,
+            lambda found, true: np.isin(np.unique(true), found).mean(),
+            lambda found, true: len(np.intersect1d(found, true)) / true.size,
+        ),
+        *variants(
+            "same-place-only",
+            _SAME_PLACE,
+            lambda f, t: np.mean(f == t),
+            lambda f, t: np.mean(t == f),
+        ),
+        Mistake(
+            "columns-for-rows",
+            "The loop takes its length from the columns. There is a query in each row.",
+            like=lambda found, true: recall(found[range(len(true.T))], true[range(len(true.T))]),
+        ),
+        Mistake(
+            "queries-mixed",
+            "It is right for one query, so look at how the queries are put together. Each row of "
+            "`true` meets its own row of `found`, and every row counts once.",
+            right_on=lambda found, true: (found[:1], true[:1]),
+        ),
+        Mistake(
+            "divided-twice",
+            "It is right when each query has one true page. With k of them, each is looked for by "
+            "itself, and the hits are divided by t × k, once.",
+            right_on=lambda found, true: (found, true[:, :1]),
+        ),
+    ],
+)
+
+
+def _second_look(
+    Q: Array,
+    X: Array,
+    lists: Array,
+    k: int,
+    score: Step = np.inner,
+    listed: Step = same,
+    gather: Step = lambda S, lists: np.take_along_axis(S, lists, 1),
+    name: Step = lambda top, lists, S: np.take_along_axis(lists, top, 1),
+    **ranking: Step,
+) -> Array:
+    lists = listed(lists, k, len(X))
+    exact = gather(score(Q, X), lists)
+    return name(_best(exact, k, **ranking), lists, exact)
+
+
+def _are_listed(pages: Array, lists: Array) -> Array:
+    return (pages[:, :, None] == lists[:, None]).any(axis=2)
+
+
+RERANK = Task(
+    name="rerank",
+    section=PQ,
+    claim="Each row should be its shortlist's k pages with the highest dot products, in order.",
+    solve=rerank,
+    draw=_shortlists,
+    mistakes=[
+        Mistake("not-in-order", _UNORDERED, when=lambda out, *args: _same_sets(out, rerank(*args))),
+        Mistake("ascending", _WORST, when=lambda out, Q, *rest: _same_sets(out, rerank(-Q, *rest))),
+        Mistake(
+            "not-reranked",
+            "That is the start of each shortlist as it came. Score its pages, and sort by that.",
+            like=lambda Q, X, lists, k: lists[:, :k],
+        ),
+        Mistake(
+            "vectors-for-pages",
+            "Those are the pages' vectors. Give their numbers.",
+            like=lambda Q, X, lists, k: X[rerank(Q, X, lists, k)],
+            by_shape=True,
+        ),
+        *slips(
+            _second_look,
+            name=[
+                *ways(
+                    "places-for-pages",
+                    "Those are places within the shortlist. Look up the pages that stand there.",
+                    same,
+                ),
+                *ways(
+                    "other-shortlist",
+                    "Each query's places must be looked up in its own row of `shortlists`. "
+                    "`np.take_along_axis` does that, but plain indexing and `np.take` don't.",
+                    lambda top, lists, S: np.take(lists, top),
+                    lambda top, lists, S: lists[:, top],
+                    lambda top, lists, S: lists[top],
+                ),
+                (lambda top, _, S: np.take_along_axis(S, top, 1), "scores-for-pages", _SCORES),
+            ],
+            listed=[
+                *ways(
+                    "ignores-shortlist",
+                    "You searched every page. Score only those on the query's shortlist.",
+                    lambda lists, k, n: np.tile(np.arange(n), (len(lists), 1)),
+                ),
+                *ways(
+                    "cut-too-soon",
+                    "Only the first k of each shortlist were scored. Sort it all, and then cut.",
+                    lambda lists, k, n: lists[:, :k],
+                ),
+                *ways(
+                    "other-shortlist",
+                    "Every query used the first shortlist. Each has its own row.",
+                    lambda lists, k, n: lists[[0] * len(lists)],
+                ),
+            ],
+            score=[
+                *ways(
+                    "cosines",
+                    "You ranked by cosine. Here a score is the plain dot product.",
+                    lambda Q, X: Q @ unit_rows(X).T,
+                ),
+                *ways(
+                    "distances-for-scores",
+                    "You ranked by distance. Here a score is the dot product.",
+                    lambda Q, X: -pairwise_distances(Q, X),
+                    pairwise_distances,
+                ),
+                *ways(
+                    "query-centred",
+                    "You centred the queries, which changes the order. Use them as they are.",
+                    lambda Q, X: (Q - X.mean(axis=0)) @ center(X).T,
+                ),
+                *ways(
+                    "one-query",
+                    "Every shortlist was scored against the same query. Each has its own row of Q.",
+                    lambda Q, X: Q[[0] * len(Q)] @ X.T,
+                    lambda Q, X: Q[[-1] * len(Q)] @ X.T,
+                ),
+                *ways(
+                    "by-page-number",
+                    _BY_NUMBER,
+                    lambda Q, X: np.tile(np.arange(len(X)), (len(Q), 1)),
+                ),
+            ],
+            gather=ways(
+                "other-pages-scored",
+                "The scores are not those of the pages that stand at each place. Index X with the "
+                "query's own shortlist, in that shortlist's order.",
+                same,
+                lambda S, lists: S[:, lists],
+                lambda S, lists: S[:, : lists.shape[1]],
+                lambda S, lists: np.take_along_axis(S, np.sort(lists), 1),
+            ),
+            **_RANKING,
+        ),
+        symptom(
+            "masked-with-zero",
+            "A page that is not on the shortlist wins when the listed ones score below 0. To rule "
+            "a page out, give it `-np.inf`, not 0.",
+            lambda out, Q, X, lists, k: (
+                np.all(
+                    (out == rerank(Q, X, lists, k))
+                    | (np.take_along_axis(Q @ X.T, rerank(Q, X, lists, k), 1) < 0)
+                )
+                and not _are_listed(out, lists).all()
+            ),
+        ),
+        Mistake(
+            "queries-mixed",
+            "It is right for one query, so the rows are getting mixed up. Row i of Q goes with row "
+            "i of `shortlists`, and with scores of its own.",
+            right_on=lambda Q, X, lists, k: (Q[:1], X, lists[:1], k),
+        ),
+        Mistake(
+            "places-for-pages",
+            "It is right when each shortlist is 0, 1, 2 and so on, so places in a shortlist are "
+            "being confused with page numbers.",
+            right_on=lambda Q, X, lists, k: (Q, X, np.argsort(np.sort(lists)), k),
+        ),
+        symptom(
+            "ignores-shortlist",
+            "Some of those pages are not on their query's shortlist. If you rule the others out "
+            "by their scores, make sure that they sort last.",
+            lambda out, Q, X, lists, k: not _are_listed(out, lists).all(),
+        ),
+        Mistake(
+            "wrong-scores",
+            "It is right for a shortlist of one page, so look at what you sort by. Each listed "
+            "page needs one number, its dot product with the query.",
+            right_on=lambda Q, X, lists, k: (Q, X, lists[:, :1], 1),
+        ),
+    ],
+)
 
 TASKS = (
-    Task(
-        name="code_bytes_by_hand",
-        section=PQ,
-        claim="A code holds one prototype's number for each block, and a byte is 8 bits.",
-        solve=lambda: 24,
-        mistakes=[
-            Mistake("bits-for-bytes", "That is the number of bits.", like=lambda: 192),
-            Mistake(
-                "a-byte-a-block", "One of 64 can be named in less than a byte.", like=lambda: 32
-            ),
-            Mistake(
-                "a-bit-a-prototype",
-                "A code names one prototype in each block, which takes log₂ 64 bits, not 64.",
-                like=lambda: 256,
-            ),
-        ],
-    ),
-    Task(
-        name="best_pages",
-        section=RECALL,
-        claim="Each row should list the numbers of its k highest scores, highest first.",
-        solve=best_pages,
-        draw=_scores_and_k,
-        mistakes=[
-            Mistake("ascending", WORST, like=lambda scores, k: best_pages(-scores, k)),
-            Mistake(
-                "scores-for-pages",
-                "Those are the best scores. Give the numbers of their pages, with `np.argsort`.",
-                like=lambda scores, k: -np.sort(-scores)[:, :k],
-            ),
-            Mistake(
-                "queries-reversed",
-                "`[::-1]` reverses the rows, which are the queries. Reverse the columns.",
-                like=lambda scores, k: np.argsort(scores)[::-1][:, :k],
-            ),
-            Mistake(
-                "not-in-order",
-                "Those are the right pages, but the best must come first.",
-                when=lambda out, scores, k: np.all(np.sort(out) == np.sort(best_pages(scores, k))),
-            ),
-        ],
-    ),
-    Task(
-        name="recall",
-        section=RECALL,
-        claim="It should be the share of the entries of `true` that are in their row of `found`.",
-        solve=embeddings.recall,
-        draw=_lists,
-        mistakes=[
-            Mistake(
-                "queries-pooled",
-                "A page counts only if it was found for its own query. `np.isin` on whole tables "
-                "looks in every row.",
-                like=lambda found, true: np.isin(true, found).mean(),
-            ),
-            Mistake(
-                "precision",
-                "You divided by the number found. Divide by the number that should have been.",
-                like=lambda found, true: embeddings.recall(true, found),
-            ),
-            *variants(
-                "count-for-share",
-                "That is a count of pages. Divide the hits by the number of entries in `true`, "
-                "which is t × k.",
-                lambda found, true: embeddings.recall(found, true) * true.size,
-                lambda found, true: embeddings.recall(found, true) * true.shape[1],
-                lambda found, true: embeddings.recall(found, true) * len(true),
-            ),
-            Mistake(
-                "same-place-only",
-                "A page counts wherever it stands in the row, and not only in the same place.",
-                like=lambda found, true: np.mean(found[:, : true.shape[1]] == true),
-            ),
-            Mistake(
-                "list-cut-short",
-                "Look in the whole row of `found`, which may be longer than that of `true`.",
-                like=lambda found, true: embeddings.recall(found[:, : true.shape[1]], true),
-            ),
-        ],
-    ),
+    CODE_BYTES,
+    BEST_PAGES,
+    RECALL_TASK,
     SHORT_SCORES,
-    Task(
-        name="pq_encode",
-        section=PQ,
-        claim="Entry (i, b) should number the prototype that is nearest to block b of page i.",
-        solve=pq_encode,
-        draw=_pages_and_codebooks,
-        mistakes=[
-            Mistake(
-                "largest-product",
-                "You chose by dot product, which favours long prototypes. Choose by distance.",
-                like=_encoder(lambda block, book: -block @ book.T),
-            ),
-            Mistake(
-                "farthest",
-                "Those are the farthest prototypes.",
-                like=_encoder(lambda block, book: -pairwise_distances(block, book)),
-            ),
-            *variants(
-                "other-distance",
-                "That is not the straight-line distance. Square each difference, and then add "
-                "them up.",
-                _encoder(city_block),
-                _encoder(summed_first),
-            ),
-            Mistake(
-                "overlapping-blocks",
-                OVERLAPPING,
-                like=lambda X, books: pq_encode(_overlapping(X, len(books)), books),
-            ),
-            Mistake(
-                "one-codebook",
-                ONE_CODEBOOK,
-                like=lambda X, books: pq_encode(X, books[[0] * len(books)]),
-            ),
-            Mistake(
-                "strided-blocks",
-                STRIDED,
-                like=lambda X, books: pq_encode(_strided(X, len(books)), books),
-            ),
-        ],
-    ),
-    Task(
-        name="pq_scores",
-        section=PQ,
-        claim="A score should add up each block of the query times the page's prototype for it.",
-        solve=pq_scores,
-        draw=_queries_and_codes,
-        mistakes=[
-            Mistake(
-                "query-rounded",
-                "You encoded the query too, which only adds error. Use it as it is.",
-                like=lambda Q, codes, books: pq_scores(
-                    _decoded(pq_encode(Q, books), books), codes, books
-                ),
-            ),
-            Mistake(
-                "last-block-only",
-                "Only the last block counts. Add each block's look-ups to the total.",
-                like=lambda Q, codes, books: pq_scores(
-                    Q[:, -books.shape[2] :], codes[:, -1:], books[-1:]
-                ),
-            ),
-            Mistake(
-                "one-codebook",
-                ONE_CODEBOOK,
-                like=lambda Q, codes, books: pq_scores(Q, codes, books[[0] * len(books)]),
-            ),
-            Mistake(
-                "overlapping-blocks",
-                OVERLAPPING,
-                like=lambda Q, codes, books: pq_scores(_overlapping(Q, len(books)), codes, books),
-            ),
-            Mistake(
-                "distances-for-scores",
-                "Those are squared distances. A score is a dot product.",
-                like=lambda Q, codes, books: pairwise_distances(Q, _decoded(codes, books)) ** 2,
-            ),
-            Mistake(
-                "strided-blocks",
-                STRIDED,
-                like=lambda Q, codes, books: pq_scores(_strided(Q, len(books)), codes, books),
-            ),
-        ],
-    ),
-    Task(
-        name="rerank",
-        section=PQ,
-        claim="Each row should be its shortlist's k pages with the highest dot products, in order.",
-        solve=rerank,
-        draw=_shortlists,
-        mistakes=[
-            Mistake(
-                "places-for-pages",
-                "Those are places within the shortlist. Look up the pages that stand there.",
-                like=lambda Q, X, lists, k: best_pages(np.take_along_axis(Q @ X.T, lists, 1), k),
-            ),
-            Mistake(
-                "ignores-shortlist",
-                "You searched every page. Score only those on the query's shortlist.",
-                like=lambda Q, X, lists, k: best_pages(Q @ X.T, k),
-            ),
-            Mistake("ascending", WORST, like=lambda Q, X, lists, k: rerank(-Q, X, lists, k)),
-            Mistake(
-                "cosines",
-                "You ranked by cosine. Here a score is the plain dot product.",
-                like=lambda Q, X, lists, k: rerank(Q, unit_rows(X), lists, k),
-            ),
-        ],
-    ),
+    PQ_ENCODE,
+    PQ_SCORES,
+    RERANK,
     EVEN_AXES,
-    Task(
-        name="sketched_svd",
-        section=HUGE,
-        claim="It should be the singular values and right vectors of BᵀX, for the lecture's B.",
-        solve=embeddings.sketched_svd,
-        draw=_sketches,
-        invariant=_layers,
-        tolerance=1e-4,
-        mistakes=[
-            Mistake(
-                "full-svd",
-                "That is the exact SVD of X, which is what we can't afford. Start from X Ω.",
-                like=lambda X, Omega, passes: truncated_svd(X, Omega.shape[1])[1:],
-            ),
-            Mistake(
-                "no-passes",
-                "The passes have no effect. Each must replace B.",
-                like=lambda X, Omega, passes: embeddings.sketched_svd(X, Omega, 0),
-            ),
-            Mistake(
-                "one-pass-short",
-                "That is one pass too few. Making the first B from X Ω is not a pass.",
-                like=lambda X, Omega, passes: embeddings.sketched_svd(X, Omega, passes - 1),
-            ),
-            Mistake(
-                "extra-pass",
-                "That is one pass too many. With `passes = 0`, B comes straight from X Ω.",
-                like=lambda X, Omega, passes: embeddings.sketched_svd(X, Omega, passes + 1),
-            ),
-            Mistake(
-                "not-orthonormal",
-                "B must be orthonormal, or it stretches the singular values. Use `np.linalg.qr`.",
-                like=_no_last_basis,
-            ),
-            Mistake(
-                "not-orthonormal",
-                "A pass stretches B, so it needs `np.linalg.qr` again after each one.",
-                like=_no_basis_in_passes,
-            ),
-            Mistake(
-                "centred",
-                "You centred X. This task takes the SVD of the table as it is.",
-                like=lambda X, Omega, passes: embeddings.sketched_svd(center(X), Omega, passes),
-            ),
-        ],
-    ),
+    SKETCHED_SVD,
     FORGET_BATCH,
     BEST_UPDATE,
 )
