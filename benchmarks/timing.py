@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-REST = 0.05  # seconds
+REST = 0.12  # seconds; OpenBLAS spins for about 0.1
 LONG = 1  # A call of so many seconds is made only once.
 clock = time.perf_counter
 

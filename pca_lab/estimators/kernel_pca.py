@@ -13,11 +13,12 @@ from pca_lab.arrays import Array
 from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import TableEmbedder, require_square, symmetric
 from pca_lab.methods import kernels
-from pca_lab.methods.distances import FEW_FEATURES
 from pca_lab.methods.finite import energy
 from pca_lab.methods.linear_embedding import embed_points
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center
+from pca_lab.methods.threads import sharing
+from pca_lab.methods.tiles import WHOLE
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "cosine", "precomputed")
 
@@ -143,9 +144,8 @@ class KernelPCA(TableEmbedder):
     def _place(self, X: Array) -> Array:
         if self.kernel == "linear":
             return self._linear.place(X)
-        # With few features a block costs little to start, and a small one stays in the cache.
-        numbers = 2**17 if X.shape[1] <= FEW_FEATURES else 2**21
-        return self._in_blocks(len(X), lambda rows: self._map.place(self._table(X[rows])), numbers)
+        with sharing(len(X) * len(self.landmarks_) > WHOLE):  # so that BLAS sleeps between tables
+            return self._in_blocks(len(X), lambda rows: self._map.place(self._table(X[rows])))
 
     def _check_kernel(self) -> None:
         if not callable(self.kernel):

@@ -46,7 +46,7 @@ def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: floa
 def cosine_kernel(X: Array, Y: Array) -> Array:
     """The cosine of the angle between x and y; 0 if either is the zero vector."""
     U = _unit_rows(X)
-    return U @ (U if X is Y else _unit_rows(Y)).T
+    return polynomial_kernel(U, U if X is Y else _unit_rows(Y), 1, 1, 0)
 
 
 def _unit_rows(X: Array) -> Array:

@@ -33,16 +33,17 @@ def by_pairs(Y: Array) -> tuple[Array, float]:
     lengths = np.sum(Y * Y, axis=0)
     Y1 = np.vstack([Y, ones])
     left, right = np.vstack([-2 * Y, 1 + lengths, ones]).T, np.vstack([Y1, lengths])
+    Y1, below = Y1.T.copy(), np.tri(64, k=-1, dtype=Y.dtype)
     sums, Z = np.zeros_like(Y1), 0.0
-    for rows in row_blocks(n, 1, 64):
+    for rows in row_blocks(n, 1, len(below)):
         w = left[rows] @ right[:, : rows.stop]
         np.reciprocal(w, out=w)
-        w[:, rows] *= np.tri(len(w), k=-1, dtype=bool)
+        w[:, rows] *= below[: len(w), : len(w)]
         Z += 2 * float(ones[rows] @ w @ ones[: rows.stop])
         w *= w
-        sums[:, rows] += Y1[:, : rows.stop] @ w.T
-        sums[:, : rows.stop] += Y1[:, rows] @ w
-    return sums[-1] * Y - sums[:-1], Z
+        sums[rows] += w @ Y1[: rows.stop]
+        sums[: rows.stop] += w.T @ Y1[rows]
+    return sums[:, -1] * Y - sums.T[:-1], Z
 
 
 @finite

@@ -10,6 +10,7 @@ from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.threads import each, sharing
 
 TILE = 2**17  # numbers, so that a tile stays in the cache for all its steps
+WHOLE = 4 * TILE  # A table up to this size is one tile.
 
 Tile = Callable[[slice, slice], Array]  # from some rows of X and of Y to their part of the table
 
@@ -18,7 +19,7 @@ Tile = Callable[[slice, slice], Array]  # from some rows of X and of Y to their 
 def tiled(tile: Tile, X: Array, Y: Array) -> Array:
     """The (n, m) table for the rows of X and Y. If X is Y, only half of it is computed."""
     n, m = len(X), len(Y)
-    if n * m <= 4 * TILE:
+    if n * m <= WHOLE:
         return tile(slice(0, n), slice(0, m))
     height = max(int(TILE**0.5), TILE // m)
     down = list(row_blocks(n, 1, height))

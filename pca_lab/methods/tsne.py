@@ -1,5 +1,7 @@
 """t-SNE (van der Maaten and Hinton 2008): a map whose neighbours are those of the data."""
 
+from operator import call
+
 import numpy as np
 from scipy.sparse import csr_array, triu
 from scipy.special import xlogy
@@ -10,6 +12,7 @@ from pca_lab.methods.graphs import directed_graph
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
 from pca_lab.methods.repulsion import by_pairs, repulsion
+from pca_lab.methods.threads import each, sharing
 
 
 @finite
@@ -58,13 +61,13 @@ class _Attraction:
         for rows in row_blocks(n, 1 + self.P.nnz // n, 2**15):
             pairs, spread = self.spreads(Y, rows)
             np.divide(self.P.data[pairs], spread, out=self.weights.data[pairs])
-        Y1 = np.ones((n, len(Y) + 1), Y.dtype)
-        Y1[:, :-1] = Y.T
-        sums = (self.weights @ Y1 + self.transposed @ Y1).T
+        Y1 = np.vstack([Y, np.ones_like(Y[0])])  # SciPy multiplies so few faster one at a time.
+        sums = np.array([self.weights @ y + self.transposed @ y for y in Y1])
         return sums[-1] * Y - sums[:-1]
 
 
 @finite
+@sharing()
 def descend(
     P: csr_array,
     start: Array,
@@ -81,13 +84,14 @@ def descend(
     """
     Y, attract = np.array(start.T, np.float32, order="C"), _Attraction(P)
     n, repel = len(start), by_pairs if exact else repulsion
+    forces = [lambda: repel(Y), lambda: attract(Y)]  # Y changes in place.
     velocity, gains = np.zeros_like(Y), np.ones_like(Y)
     for step in steps(count, "TSNE", verbose):
         early = 1 - 4 * step / count
         factor = exaggeration ** min(max(1.25 * early, 0), 1)
         momentum, auto = (0.8, n / factor) if early > 0 else (0.92, 2 * n)
-        push, Z = repel(Y)
-        gradient = factor * attract(Y) - push / Z  # a quarter of it, strictly
+        (push, Z), pull = each(call, forces, n > 2000)
+        gradient = factor * pull - push / Z  # a quarter of it, strictly
         # A coordinate that keeps going the same way takes ever longer steps.
         gains = np.where(gradient * velocity < 0, gains + 0.2, np.maximum(0.8 * gains, 0.01))
         velocity = momentum * velocity - (auto if rate is None else 4 * rate) * gains * gradient
