@@ -1,6 +1,7 @@
 """The benchmark's cases for PCA, SVD, LDA, NMF, VQ and ICA."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -95,8 +96,10 @@ def axes(model: Any) -> Array:
     return np.linalg.qr(model.components_.T.astype(float)).Q.T
 
 
-def gram(X: Array) -> Array:
-    return X.T @ X if len(X) > X.shape[1] else X @ X.T
+def gram_and_scores(X: Array, p: int) -> tuple[Array, Array]:
+    """The two products that an exact answer needs, if it goes through the Gram matrix."""
+    Z = X if len(X) > X.shape[1] else X.T
+    return (G := Z.T @ Z), G[:p] @ Z.T
 
 
 def held_out_error(model: Any, X: Array, y: Array, Y: Array) -> float:
@@ -133,7 +136,7 @@ def pca(name: str, data: Data, p: int, *solvers: str) -> Case:
         "lost",
         tuned,
         1e-9,
-        product=gram,
+        product=partial(gram_and_scores, p=p),
     )
 
 
@@ -141,7 +144,16 @@ def svd(name: str, data: Data, p: int) -> Case:
     ours, default = TruncatedSVD(p), peer.TruncatedSVD(p, random_state=0)
     tuned = {"arpack": peer.TruncatedSVD(p, algorithm="arpack", random_state=0)}
     return Case(
-        "SVD", f"{name}, p={p}", data, ours, default, lost_energy, "lost", tuned, 1e-9, product=gram
+        "SVD",
+        f"{name}, p={p}",
+        data,
+        ours,
+        default,
+        lost_energy,
+        "lost",
+        tuned,
+        1e-9,
+        product=partial(gram_and_scores, p=p),
     )
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, issparse
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import row_blocks
-from pca_lab.methods.threads import LARGE, UNLOCKED, each, sharing, split, stop_sharing
+from pca_lab.methods.threads import UNLOCKED, WORK, each, sharing, split, stop_sharing
 
 NARROW = 512  # BLAS shares a Gram matrix of up to this size badly among the cores
 
@@ -138,7 +138,8 @@ class Centered:
 @finite
 def sharing_for(X: Array) -> AbstractContextManager[None]:
     """Where X is large enough, the products with it are shared among the cores."""
-    return sharing(X.size > (LARGE // 16 if issparse(X) else LARGE))
+    work = X.size * (2**10 if issparse(X) else max(64, min(X.shape)))
+    return sharing(work > WORK)
 
 
 @finite
@@ -156,7 +157,7 @@ def centered(X: Array) -> Centered:
 
 
 def _column_sums(X: Array) -> Array:
-    if X.dtype == float and (X.size < LARGE // 2 or issparse(X)):
+    if X.dtype == float and (X.size < 2**19 or issparse(X)):
         return np.ones(X.shape[0]) @ X
     whole, ones = len(X) // 256 * 256, np.ones(256, X.dtype)  # few enough for float32 to add up
     parts = ones @ X[:whole].reshape(-1, 256, X.shape[1])

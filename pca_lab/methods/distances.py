@@ -15,7 +15,7 @@ from pca_lab.methods.centered import centered
 from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.threads import sharing
-from pca_lab.methods.tiles import Tile, tiled
+from pca_lab.methods.tiles import Tile, dot_products, tiled
 
 FEW_FEATURES = 10  # up to here, trees and plain differences beat the matrix product
 
@@ -72,7 +72,7 @@ def in_safe_units(X: Array, Y: Array) -> tuple[Array, Array, float]:
 def exact_squares(X: Array, i: Array, Y: Array, j: Array) -> Array:
     """|X[i] - Y[j]|² from the differences, for a list of pairs sorted by i."""
     squares = np.empty(len(i))
-    for pairs in row_blocks(len(i), X.shape[1], 2**15):
+    for pairs in row_blocks(len(i), X.shape[1], 2**17):
         first, last = i[pairs.start], i[pairs.stop - 1]
         difference = Y[j[pairs]]
         difference -= X[first] if first == last else X[i[pairs]]
@@ -111,7 +111,7 @@ def _by_product(X: Array, Y: Array) -> Tile:
         x2 = y2 if X is Y else np.vecdot(Xc, Xc)
 
     def tile(rows: slice, columns: slice) -> Array:
-        S, lengths = Xc[rows] @ Yc[columns].T, x2[rows, None] + y2[columns]
+        S, lengths = dot_products(Xc[rows], Yc[columns]), x2[rows, None] + y2[columns]
         S *= -2
         S += lengths
         lengths *= 1e-3

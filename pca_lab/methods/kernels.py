@@ -5,7 +5,7 @@ import numpy as np
 from pca_lab.arrays import Array
 from pca_lab.methods.distances import from_distances
 from pca_lab.methods.finite import finite
-from pca_lab.methods.tiles import tiled
+from pca_lab.methods.tiles import dot_products, tiled
 
 
 @finite
@@ -31,7 +31,7 @@ def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: floa
     """(γ x·y + coef0) ** degree, by multiplying, which is far faster than a general power."""
 
     def tile(rows: slice, columns: slice) -> Array:
-        base = X[rows] @ Y[columns].T
+        base = dot_products(X[rows], Y[columns])
         base *= gamma
         base += coef0
         K = base * base if degree > 1 else base

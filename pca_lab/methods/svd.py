@@ -7,13 +7,13 @@ from scipy.linalg import norm
 from scipy.sparse import csr_array, issparse
 
 from pca_lab.arrays import Array
-from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.centered import NARROW, Centered, centered
 from pca_lab.methods.eigen import fix_signs, leading_eigenpairs, signs, stored
 from pca_lab.methods.finite import finite
 from pca_lab.methods.krylov import Implicit
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import EPS, center, safe_unit
-from pca_lab.methods.threads import stop_sharing
+from pca_lab.methods.threads import each, stop_sharing
 
 # A Gram matrix holds squares, so an eigenvalue below this share of the largest has lost half
 # of its digits.
@@ -130,11 +130,15 @@ def _second_pass(data: Centered, G: Array, p: int) -> SVD | None:
     Rough axes V are enough to part the small components from the large. Each column of Y = X Vᵀ
     is then squared at its own size, and R in YᵀY = RᵀR has the singular values of X.
     """
-    stop_sharing()
-    V, H = np.linalg.eigh(G).eigenvectors.T[::-1].copy(), np.zeros_like(G)
-    for rows in row_blocks(len(data.X), len(G), max(2**16, 256 * len(G))):
+    if len(G) > NARROW:
+        stop_sharing()
+    V = np.linalg.eigh(G).eigenvectors.T[::-1].copy()
+
+    def square(rows: slice) -> Array:
         Y = (data.X[rows] - data.mean) @ V.T
-        H += Y.T @ Y
+        return Y.T.dot(Y)
+
+    H = np.sum(each(square, row_blocks(len(data.X), len(G), max(2**17, 16 * G.size))), axis=0)
     lengths = np.sqrt(H.diagonal())
     if lengths.min() <= _rounding(data, lengths[0]):
         return None

@@ -22,7 +22,7 @@ from pca_lab.methods.memory import row_blocks
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-LARGE = 2**20  # A few passes over fewer numbers take no longer than starting a thread.
+WORK = 2**26  # So many multiplications take about a millisecond, which repays starting a thread.
 UNLOCKED = 512  # `@` keeps Python's lock unless its result has about this many numbers.
 
 
@@ -70,11 +70,12 @@ def each(
     work: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True
 ) -> list[Result]:
     """`[work(part) for part in parts]`, on several cores if called within `sharing`."""
-    if not (worthwhile and (loan := _loan.get())):
-        return [work(part) for part in parts]
     waiting, done = deque(enumerate(parts)), {}
+    if not (worthwhile and len(waiting) > 1 and (loan := _loan.get())):
+        return [work(part) for _, part in waiting]
 
     def take_turns() -> None:
+        _loan.set(None)  # A part is one thread's work, and so is rounded the same by any of them.
         try:
             while waiting:
                 try:
@@ -85,13 +86,9 @@ def each(
         finally:
             waiting.clear()  # An error or an interrupt stops the other threads too.
 
-    def help_out() -> None:
-        _loan.set(None)  # Only the thread that borrowed may pay back.
-        take_turns()
-
-    pools = loan.others[: max(0, len(waiting) - 1)]
-    helping = [pool.submit(copy_context().run, help_out) for pool in pools]
-    take_turns()
+    pools = loan.others[: len(waiting) - 1]
+    helping = [pool.submit(copy_context().run, take_turns) for pool in pools]
+    copy_context().run(take_turns)
     for future in helping:
         if not future.cancel():  # One that has not begun has nothing left to do.
             future.result()

@@ -7,7 +7,7 @@ import numpy as np
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
 from pca_lab.methods.memory import row_blocks
-from pca_lab.methods.threads import each, sharing
+from pca_lab.methods.threads import WORK, each, sharing, split
 
 TILE = 2**17  # numbers, so that a tile stays in the cache for all its steps
 WHOLE = 4 * TILE  # A table up to this size is one tile.
@@ -20,7 +20,8 @@ def tiled(tile: Tile, X: Array, Y: Array) -> Array:
     """The (n, m) table for the rows of X and Y. If X is Y, only half of it is computed."""
     n, m = len(X), len(Y)
     if n * m <= WHOLE:
-        return tile(slice(0, n), slice(0, m))
+        with sharing(n * m * X.shape[1] > 4 * WORK):
+            return tile(slice(0, n), slice(0, m))
     height = max(int(TILE**0.5), TILE // m)
     down = list(row_blocks(n, 1, height))
     across = down if X is Y else list(row_blocks(m, min(n, height), TILE))
@@ -35,3 +36,10 @@ def tiled(tile: Tile, X: Array, Y: Array) -> Array:
     with sharing():
         each(fill, [(r, c) for r in down for c in across if X is not Y or c.start <= r.start])
     return table
+
+
+@finite
+def dot_products(X: Array, Y: Array) -> Array:
+    """X Yᵀ. If a table is all one tile, the cores share the features instead."""
+    first, *others = split(lambda share: X[:, share] @ Y[:, share].T, X.shape[1])
+    return sum(others, first)
