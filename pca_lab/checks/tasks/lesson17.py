@@ -1,32 +1,113 @@
-"""Tasks of 17_tsne."""
+"""Tasks of 17_tsne. Those here make the table P."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, small_table
+from pca_lab.checks.inputs import cloud
+from pca_lab.checks.steps import slips
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson17_puzzles import GRADIENT, PUZZLES, tables_and_maps
+from pca_lab.checks.tasks.lesson17_descent import DESCENT_TASKS
+from pca_lab.checks.tasks.lesson17_maps import (
+    DISTANCES,
+    MAP_TASKS,
+    TABLE_FAULTS,
+    each,
+    hollow,
+    symptom,
+)
+from pca_lab.checks.tasks.lesson17_puzzles import PUZZLES
 from pca_lab.reference import tsne
 from pca_lab.reference.tsne import squares
 
 ATTENTION = "From distances to attention"
-COST = "What a map costs"
-PLAIN = "The formula takes squared distances, and these are plain ones."
-DIAGONAL = "Each point's weight with itself is 1, and has got into the total Z. Zero it first."
-BY_ROWS = "Each row was divided by its own sum. Q has one total, Z, for the whole table."
+BASES = "The bases differ. Use 2 to the power with log₂, or e to the power with ln."
+UNDERFLOW = (
+    "For a hermit every weight rounds to 0, and no small number added afterwards brings them "
+    "back. Shift the squared distances before `np.exp`, so that the nearest has the exponent 0."
+)
+OVERFLOW = (
+    "After that shift a near sample's weight can be too large to store. Shift so that the "
+    "nearest has the weight 1, and the rest have less."
+)
+ITSELF = (
+    "Each sample is at distance 0 from itself, and takes most of its own attention. Leave it out "
+    "before you find the width and the shares."
+)
 
 
-def _shares(weights: Array, extra: float = 0) -> Array:
-    return weights / (weights.sum() + extra)
+def _shares(weights: Array) -> Array:
+    return weights / weights.sum()
 
 
 def _rows_and_widths(rng: Generator) -> list[tuple[Array, float]]:
     near, hermit = rng.uniform(1, 9, 3).round(1), rng.uniform(0, 9, 6) + rng.uniform(5e4, 9e4)
     mixed = np.append(rng.uniform(1, 4, 4), 1e5)  # shifting by the mean or the most overflows
-    return [(near, 1.5), (hermit, rng.uniform(1.5, 2)), (mixed, 0.7), (1e-8 * near, 2e-4)]
+    cases = [(near, 1.5), (hermit, rng.uniform(1.5, 2)), (mixed, 0.7), (1e-8 * near, 2e-4)]
+    return [
+        *cases,
+        (np.array([1e5, 2e5, *mixed[:2], 3e5]), 0.8),
+    ]  # so does the first, or the median
+
+
+def _attention(
+    s: Array,
+    sigma: float,
+    given: Callable[[Array], Array] = np.positive,
+    below: Callable[[float], float] = lambda sigma: 2 * sigma**2,
+    shift: Callable[[Array], Array] = lambda s: s - s.min(),
+    share: Callable[[Array], Array] = _shares,
+) -> Array:
+    return share(np.exp(-shift(given(s)) / below(sigma)))
+
+
+ATTENTION_SLIPS = slips(
+    _attention,
+    below=[
+        (lambda g: 2 * g, "sigma-not-squared", "The formula divides by 2σ², not 2σ."),
+        (lambda g: g**2, "missing-two", "The formula divides by 2σ², and yours lacks the 2."),
+        (lambda g: 4 * g**2, "two-squared", "The 2 is squared or doubled too. Divide by 2σ²."),
+        (
+            lambda g: 2 / g**2,
+            "brackets",
+            "`/ 2 * sigma**2` multiplies by σ². Put brackets round `2 * sigma**2`.",
+        ),
+    ],
+    given=[
+        (np.square, "squared-twice", "`s` holds squared distances already."),
+        (np.sqrt, "plain-distances", "The formula takes `s` as it is, with no root."),
+    ],
+    shift=[
+        *each("underflow", UNDERFLOW, np.positive),
+        *each(
+            "overflow",
+            OVERFLOW,
+            *(lambda s, by=by: s - by(s) for by in (np.max, np.mean, np.median, lambda s: s[0])),
+        ),
+        *each(
+            "far-favoured",
+            "The farthest sample gets the most attention. The exponent has the wrong sign.",
+            lambda s: s.min() - s,
+            lambda s: s.max() - s,
+        ),
+        *each(
+            "rescaled",
+            "Dividing `s` by a number changes the shares, just as another σ would. Only "
+            "subtracting one leaves them alone.",
+            *(lambda s, by=by: s / by(s) for by in (np.min, np.max, np.mean, np.sum)),
+            lambda s: (s - s.min()) / np.ptp(s),
+        ),
+        (
+            lambda s: (s - s.min()) ** 2,
+            "squared-twice",
+            "The shifted `s` is squared again. It holds squared distances already.",
+        ),
+    ],
+    share=[(np.positive, "no-total", "Those are the weights. Divide them by their sum.")],
+)
 
 
 def _rows_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
@@ -38,23 +119,139 @@ def _rows_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
     return [*cases, (1e-9 * row(20), rng.uniform(2, 9)), (1e9 * row(12), rng.uniform(6, 10))]
 
 
-def _reached(sigma: Array, s: Array, perplexity: float) -> float:
-    """The perplexity at this width, as a share of that wanted."""
-    return tsne.perplexity_of(tsne.attention_row(s, float(sigma))) / perplexity
+def _reached(sigma: Array, s: Array) -> float:
+    return tsne.perplexity_of(tsne.attention_row(s, float(sigma)))
 
 
 def _sigma_flaw(sigma: Array, s: Array, perplexity: float) -> str | None:
-    if sigma > 0 and abs(_reached(sigma, s, perplexity) - 1) < 1.5e-3:
+    if sigma <= 0:
+        return "A width has to be positive."
+    if abs(_reached(sigma, s) / perplexity - 1) < 1.5e-3:
         return None
     return (
-        f"At that width the perplexity is {perplexity * _reached(sigma, s, perplexity):.4g}, not "
-        f"{perplexity:.4g}. Does the search cover the whole range, and run for long enough?"
+        f"At that width the perplexity is {_reached(sigma, s):.4g}, not {perplexity:.4g}. Print "
+        "`low`, `high` and your own perplexity at each round. Do the two close in? And does "
+        "your perplexity give 3.364 for the lecture's shares of ½, ¼, ⅛ and ⅛?"
     )
 
 
-def _aims_at(target: Callable[[float], float]) -> Callable[..., bool]:
-    """Whether the width gives this other perplexity, or gets as near to it as it can."""
-    return lambda sigma, s, k: abs(_reached(sigma, s, np.clip(target(k), 1, len(s))) - 1) < 5e-3
+def _aims_at(target: Callable[[float], float]) -> Callable[[Array, float], float]:
+    """The search that reaches this other perplexity, or else the top of its range."""
+    return lambda s, k: tsne.find_sigma(s, target(k)) if target(k) < len(s) else 1e6
+
+
+def _stands_for(width: Callable[[Array], Array]) -> Callable[..., bool]:
+    """Whether the result is the right width in another form."""
+    return lambda result, s, k: abs(_reached(width(result), s) / k - 1) < 5e-3
+
+
+def _ends_on_the_wrong_side(sigma: Array, s: Array, perplexity: float) -> bool:
+    """Whether it is a power of ten, as a range's end is, and leaves 1 in the wrong direction."""
+    power = np.log10(sigma)
+    wanted = np.log10(tsne.find_sigma(s, perplexity))
+    return bool(abs(power - power.round()) < 1e-3 and power * wanted < 0)
+
+
+def _with_width(sigma: float) -> Callable[[Array, float], tuple[Array, float]]:
+    """The same problem, in the units that give it this answer."""
+    return lambda s, k: (s * (sigma / tsne.find_sigma(s, k)) ** 2, k)
+
+
+SEARCH_MISTAKES = [
+    *variants(
+        "stops-at-once",
+        "The search gets no further than its first round. Is `return` inside the loop, or the "
+        "middle worked out before it?",
+        lambda s, k: 1.0,
+        lambda s, k: 5e5,
+        lambda s, k: 1e3 if tsne.find_sigma(s, k) > 1 else 1e-3,
+    ),
+    Mistake(
+        "log-of-zero",
+        "The search stopped where the farthest sample's share rounds to 0. There 0 × log 0 "
+        "makes the entropy NaN, so leave out the shares that are 0.",
+        when=lambda sigma, s, k: 700 < np.ptp(s) / (2 * sigma**2) < 790,
+    ),
+    *(
+        Mistake("not-the-width", f"The search is right, but that is {form}. Return σ.", when=when)
+        for form, when in [
+            ("the logarithm of σ", _stands_for(np.exp)),
+            ("the logarithm of σ", _stands_for(lambda t: 10**t)),
+            ("2σ²", _stands_for(lambda t: np.sqrt(t / 2))),
+            ("1 / 2σ²", _stands_for(lambda t: (2 * t) ** -0.5)),
+        ]
+    ),
+    Mistake(
+        "not-the-width",
+        "That is the perplexity that the search reached. Return the width that gave it.",
+        when=lambda result, s, k: abs(result / k - 1) < 5e-3,
+    ),
+    *variants(
+        "runs-to-an-end",
+        "The search always runs to the top of its range, as if the perplexity were always too "
+        "low. Is the entropy a sum with a minus sign, and is its logarithm undone in the same "
+        "base? If so, the search keeps the wrong half.",
+        *(lambda s, k, top=top: 10.0**top for top in range(3, 11)),
+    ),
+    *variants(
+        "runs-to-an-end",
+        "The search always runs to the bottom of its range. If `low` starts at 0, "
+        "`np.sqrt(low * high)` never leaves it. If not, your perplexity always seems too high: is "
+        "it NaN, from 0 × log 0, or is it compared with the target's logarithm?",
+        lambda s, k: 0.0,
+        lambda s, k: 1e-3,
+    ),
+    Mistake(
+        "runs-to-an-end",
+        "The search keeps the wrong half, and runs to an end of its range. Too high a perplexity "
+        "calls for a narrower Gaussian.",
+        when=_ends_on_the_wrong_side,
+    ),
+    *variants(
+        "mixed-bases",
+        BASES,
+        _aims_at(lambda k: k ** np.log(2)),
+        _aims_at(lambda k: k ** np.log2(np.e)),
+        _aims_at(lambda k: k ** np.log(10)),
+        _aims_at(lambda k: k ** np.log2(10)),
+    ),
+    *variants(
+        "entropy-for-perplexity",
+        "That width makes the entropy equal to the target. Undo the logarithm first.",
+        _aims_at(np.exp2),
+        _aims_at(np.exp),
+    ),
+    *variants(
+        "entropy-for-perplexity",
+        "That width makes `2 * H` or `H**2` equal to the target. The perplexity is `2**H`.",
+        _aims_at(lambda k: 2 ** (k / 2)),
+        _aims_at(lambda k: 2 ** np.sqrt(k)),
+    ),
+    Mistake(
+        "underflow",
+        f"It is right when the nearest sample is close. {UNDERFLOW}",
+        right_on=lambda s, k: (s - s.min(), k),
+    ),
+    Mistake(
+        "misses-small-widths",
+        "It is right for large widths, but not for small ones. The range must reach down to "
+        "10⁻⁶. The middle `(low + high) / 2` takes 60 rounds to get there, and a stop at a fixed "
+        "gap between `low` and `high` comes too soon.",
+        right_on=_with_width(3e5),
+    ),
+    Mistake(
+        "range-too-narrow",
+        "It is right for widths near 1, but not for extreme ones. Search from 10⁻⁶ to 10⁶.",
+        right_on=_with_width(1.7),
+    ),
+    symptom(
+        "stops-early",
+        "The width is close, but its perplexity is out by more than one part in a thousand. Run "
+        "more rounds, or stop on a tighter test. "
+        "Anything added inside the logarithm must be tiny.",
+        lambda sigma, s, k: abs(_reached(sigma, s) / k - 1) < 0.06,
+    ),
+]
 
 
 def _data_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
@@ -62,66 +259,159 @@ def _data_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
     return [(cloud(rng, 4, 2).round(2), 2.2), (uneven, 4.0), (1e-3 * cloud(rng, 8, 5), 3.5)]
 
 
-def _joined(rows: Array) -> Array:
-    return (rows + rows.T) / (2 * len(rows))
+@functools.lru_cache(maxsize=512)  # many slips share their widths, which are slow to find
+def _width(s: tuple[float, ...], perplexity: float) -> float:
+    return tsne.find_sigma(np.array(s), perplexity)
 
 
-def _self_attention(X: Array, perplexity: float) -> Array:
-    return np.array([tsne.attention_row(s, tsne.find_sigma(s, perplexity)) for s in squares(X)])
+def _widths(S: Array, perplexity: float) -> Array:
+    return np.array([_width(tuple(s), perplexity) for s in S])
 
 
-def _widths_from(row: Callable[[Array, int], Array]) -> Callable[[Array, float], Array]:
-    """P, when the width of sample i is found from `row(S, i)`."""
-
-    def affinities(X: Array, perplexity: float) -> Array:
-        S = squares(X)
-        widths = [tsne.find_sigma(row(S, i), perplexity) for i in range(len(S))]
-        np.fill_diagonal(S, np.inf)
-        return _joined(np.array(list(map(tsne.attention_row, S, widths))))
-
-    return affinities
+def _others(S: Array) -> Array:
+    return S[~np.eye(len(S), dtype=bool)].reshape(len(S), -1)
 
 
-def _hollow(table: Array) -> Array:
-    return table * (1 - np.eye(len(table)))
+def _rows(S: Array, widths: Array) -> Array:
+    return np.array(list(map(tsne.attention_row, S, widths)))
 
 
-def _maps(rng: Generator) -> list[tuple[Array]]:
-    return [(small_table(rng, 3, 2),), (cloud(rng, 9, 3),), (50 * cloud(rng, 6, 1),)]
+def _rows_of_others(S: Array, widths: Array) -> Array:
+    return _rows(S + np.diag(np.full(len(S), np.inf)), widths)
 
 
-def _swapped(P: Array, Y: Array) -> float:
-    p, q = P[P > 0], tsne.map_affinities(Y)[P > 0]
-    return np.sum(q * np.log(q / p))
+def _by(
+    widths: Callable[[Array, float], Array], rows: Callable[[Array, Array], Array] = _rows_of_others
+) -> Callable[[Array, float], Array]:
+    """Every sample's attention, when its width and its shares are found in these ways."""
+    return lambda S, perplexity: rows(S, widths(S, perplexity))
 
 
-def _with_rho(rng: Generator) -> list[tuple[Array, Array, float]]:
-    return [(*case, rho) for case, rho in zip(tables_and_maps(rng), (1, 4, 0.5), strict=True)]
+def _right_widths(S: Array, perplexity: float) -> Array:
+    return _widths(_others(S), perplexity)
 
 
-def _gradient(table: Callable[[Array, Array, Array, float], Array]) -> Callable[..., Array]:
-    """The gradient in which `table(P, Q, W, rho)` multiplies the gaps."""
-    return lambda P, Y, rho: (
-        4 * tsne.weighted_gaps(table(P, tsne.map_affinities(Y), tsne.map_weights(Y), rho), Y)
-    )
+def _one_width(pick: Callable[[Array], float]) -> Callable[[Array, float], Array]:
+    return _by(lambda S, k: np.full(len(S), pick(_right_widths(S, k))))
 
 
-def _with_rhos(rng: Generator) -> list[tuple[Array, Array, list[float]]]:
-    plans: list[list[float]] = [[1, 1], [4, 4, 1, 1, 1], [12, 2, 0.5]]
-    return [(*case, rhos) for case, rhos in zip(tables_and_maps(rng), plans, strict=True)]
+def _only_rows(kept: slice) -> Callable[[Array, float], Array]:
+    def rows(S: Array, widths: Array) -> Array:
+        table = np.zeros(S.shape)
+        table[kept] = _rows_of_others(S, widths)[kept]
+        return table
+
+    return _by(_right_widths, rows)
 
 
-def _path(P: Array, Y: Array, rhos: Sequence[float]) -> Array:
-    return tsne.tsne_path(P, Y, rhos)
+def _affinities(
+    X: Array,
+    perplexity: float,
+    distance: Callable[[Array], Array] = squares,
+    attend: Callable[[Array, float], Array] = lambda S, k: _by(_right_widths)(S, k),
+    join: Callable[[Array], Array] = lambda C: (C + C.T) / 2,
+    total: Callable[[Array], Array] = lambda A: A / len(A),
+) -> Array:
+    return total(join(attend(distance(X), perplexity)))
 
 
-def _path_by(gradient: Callable[[Array, Array, float], Array]) -> Callable[..., Array]:
-    return lambda P, Y, rhos: tsne.tsne_path(P, Y, rhos, gradient)
-
-
-def _no_momentum(P: Array, Y: Array, rhos: Sequence[float]) -> Array:
-    return np.array([Y := _path(P, Y, [rho])[0] for rho in rhos])
-
+AFFINITY_SLIPS = slips(
+    _affinities,
+    distance=DISTANCES,
+    attend=[
+        *each(
+            "attends-to-itself",
+            ITSELF,
+            _by(_widths, _rows),
+            _by(_widths, lambda S, w: hollow(_rows(S, w))),
+            _by(_widths, lambda S, w: len(S) * _shares(hollow(_rows(S, w)))),
+        ),
+        *each(
+            "attends-to-itself",
+            "The widths leave each sample out, but the shares do not. Give `attention_row` the "
+            "same distances as `find_sigma`.",
+            _by(_right_widths, _rows),
+            _by(_right_widths, lambda S, w: hollow(_rows(S, w))),
+        ),
+        (
+            _by(_widths),
+            "width-counts-itself",
+            "The shares leave each sample out, but the search for its width does not. Give "
+            "`find_sigma` the same distances as `attention_row`.",
+        ),
+        *each(
+            "one-width",
+            "Every sample got the same width. Each needs its own, from its own row of distances.",
+            *map(_one_width, (lambda w: w[0], lambda w: w[-1], np.mean, lambda w: 1.0)),
+            _by(lambda S, k: np.repeat(_widths(_others(S).reshape(1, -1), k), len(S))),
+        ),
+        *each(
+            "mismatched-distances",
+            "The widths and the shares come from different distances. Give `find_sigma` and "
+            "`attention_row` the same squared ones.",
+            _by(lambda S, k: _right_widths(S**0.5, k)),
+            _by(_right_widths, lambda S, w: _rows_of_others(S**0.5, w)),
+        ),
+        *each(
+            "width-changed",
+            "The width is changed on its way. `attention_row` takes σ as `find_sigma` gives it.",
+            _by(lambda S, k: _right_widths(S, k) ** 2),
+            _by(lambda S, k: _right_widths(S, k) ** 0.5),
+        ),
+        *each(
+            "sample-skipped",
+            "Some samples give no attention. Does the loop skip one, or end too soon?",
+            *map(_only_rows, (np.s_[1:], np.s_[:-1], np.s_[:1], np.s_[-1:])),
+        ),
+        (
+            _by(lambda S, k: np.full(len(S), k)),
+            "perplexity-for-width",
+            "The perplexity is used as the width. Find each sample's σ with `find_sigma` first.",
+        ),
+    ],
+    join=[
+        *each(
+            "not-symmetric",
+            "That is the attention in one direction only. Average it with its transpose.",
+            np.positive,
+            np.transpose,
+        ),
+        *each(
+            "not-averaged",
+            "A pair's two shares are combined in the wrong way. Add them, and divide by 2n.",
+            lambda C: len(C) * _shares(np.maximum(C, C.T)),
+            lambda C: len(C) * _shares(C * C.T),
+        ),
+        *each(
+            "brackets",
+            "Only one of the two directions is divided by 2n. Put brackets round their sum.",
+            lambda C: len(C) * C + C.T / 2,
+        ),
+        (
+            lambda C: C + C.T,
+            "missing-two",
+            "The two directions are added, but not halved. Divide by 2n.",
+        ),
+    ],
+    total=[
+        (
+            np.positive,
+            "sums-to-n",
+            "The division by n is missing. Each sample brings a unit, and P should add up to 1.",
+        ),
+        *each(
+            "row-totals",
+            "Each row or column is divided by its own sum. One number, 2n, divides them all.",
+            lambda A: A / A.sum(axis=0),
+            lambda A: A / A.sum(axis=1, keepdims=True),
+        ),
+        (
+            lambda A: A * len(A),
+            "brackets",
+            "`/ 2 * n` multiplies by n. Put brackets round `2 * n`.",
+        ),
+    ],
+)
 
 TASKS = (
     Task(
@@ -131,19 +421,28 @@ TASKS = (
         solve=lambda: 4,
         tolerance=2e-3,
         mistakes=[
-            Mistake("entropy-only", "That is the entropy. Undo the logarithm.", like=lambda: 2),
+            *variants(
+                "entropy-only",
+                "That is the entropy. Undo the logarithm.",
+                lambda: 2,
+                lambda: np.log(4),
+            ),
             Mistake(
                 "counts-everyone",
                 "Five neighbours count as five only if their shares are equal.",
                 like=lambda: 5,
             ),
-            *(
-                Mistake(
-                    "mixed-bases",
-                    "The bases differ. Use 2 to the power with log₂, or e to the power with ln.",
-                    like=like,
-                )
-                for like in (lambda: np.exp(2), lambda: 2 ** np.log(4))
+            *variants("mixed-bases", BASES, lambda: np.exp(2), lambda: 2 ** np.log(4)),
+            *variants(
+                "unweighted",
+                "In the entropy, each log₂(1/p) is weighted by its own share p.",
+                lambda: 2 ** (13 / 5),
+                lambda: 2**13,
+            ),
+            *variants(
+                "miscounted",
+                "The entropy has five terms: one for the friend, and one for each acquaintance.",
+                *(lambda n=n: 2 ** (1 / 2 + n * 3 / 8) for n in (1, 2, 3, 5)),
             ),
         ],
     ),
@@ -154,46 +453,30 @@ TASKS = (
         solve=tsne.attention_row,
         draw=_rows_and_widths,
         mistakes=[
-            *(
-                Mistake("sigma-not-squared", "The formula divides by 2σ², not 2σ.", like=like)
-                for like in (
-                    lambda s, sigma: tsne.attention_row(s, np.sqrt(sigma)),
-                    lambda s, sigma: _shares(np.exp(-s / (2 * sigma))),
-                )
+            *ATTENTION_SLIPS,
+            *variants(
+                "underflow",
+                UNDERFLOW,
+                lambda s, sigma: _shares(np.exp(-s / (2 * sigma**2)) + 1e-12),
+                lambda s, sigma: (w := np.exp(-s / (2 * sigma**2))) / (w.sum() + 1e-12),
             ),
-            *(
-                Mistake(
-                    "underflow",
-                    "For a hermit every weight rounds to 0, and no small number added afterwards "
-                    "brings them back. Shift the squared distances before `np.exp`.",
-                    like=like,
-                )
-                for like in (
-                    lambda s, sigma: _shares(np.exp(-s / (2 * sigma**2))),
-                    lambda s, sigma: _shares(np.exp(-s / (2 * sigma**2)) + 1e-12),
-                    lambda s, sigma: _shares(np.exp(-s / (2 * sigma**2)), 1e-12),
-                )
+            Mistake("underflow", UNDERFLOW, right_on=lambda s, sigma: (s - s.min(), sigma)),
+            Mistake(
+                "sigma-misplaced",
+                "It is right when σ = 1, so look at where σ comes in. All of the shifted `s` is "
+                "divided by 2σ².",
+                right_on=lambda s, sigma: (s / sigma**2, 1.0),
             ),
             Mistake(
-                "overflow",
-                "After that shift a near sample's weight can be too large to store. Shift so "
-                "that the nearest has the weight 1, and the rest have less.",
-                like=lambda s, sigma: _shares(np.exp((s.max() - s) / (2 * sigma**2))),
+                "underflow",
+                f"One of the two bugs is still there, and σ is misplaced too. {UNDERFLOW}",
+                right_on=lambda s, sigma: ((s - s.min()) / sigma**2, 1.0),
             ),
-            Mistake(
-                "missing-two",
-                "The formula divides by 2σ², and yours lacks the 2.",
-                like=lambda s, sigma: tsne.attention_row(2 * s, sigma),
-            ),
-            Mistake(
-                "brackets",
-                "`/ 2 * sigma**2` multiplies by σ². Put brackets round `2 * sigma**2`.",
-                like=lambda s, sigma: tsne.attention_row(s, 1 / sigma),
-            ),
-            Mistake(
-                "squared-twice",
-                "`s` holds squared distances already.",
-                like=lambda s, sigma: tsne.attention_row(s**2, sigma),
+            symptom(
+                "no-total",
+                "The shares don't add up to 1. Divide the weights by the sum of those very "
+                "weights, shifted in the same way.",
+                lambda p, s, sigma: abs(p.sum() - 1) > 1e-5,
             ),
         ],
     ),
@@ -204,34 +487,8 @@ TASKS = (
         solve=tsne.find_sigma,
         draw=_rows_and_perplexities,
         judge=_sigma_flaw,
-        mistakes=[
-            Mistake(
-                "log-of-zero",
-                "The search stopped where the farthest sample's share rounds to 0. There 0 × log 0 "
-                "makes the entropy NaN, so leave out the shares that are 0.",
-                when=lambda sigma, s, k: 700 < np.ptp(s) / (2 * sigma**2) < 790,
-            ),
-            Mistake(
-                "runs-to-an-end",
-                "The search ran to one end of its range. Too high a perplexity calls for a "
-                "narrower Gaussian. Or is the entropy NaN, from 0 × log 0, or of the wrong sign? "
-                "And is it the perplexity that you compare, not the entropy?",
-                when=lambda sigma, s, k: not 1.01e-6 < sigma < 0.99e6,
-            ),
-            *(
-                Mistake(
-                    "mixed-bases",
-                    "The bases differ. Use 2 to the power with log₂, or e to the power with ln.",
-                    when=_aims_at(target),
-                )
-                for target in (lambda k: k ** np.log(2), lambda k: k ** (1 / np.log(2)))
-            ),
-            Mistake(
-                "entropy-for-perplexity",
-                "That width makes the entropy equal to the target. Undo the logarithm first.",
-                when=_aims_at(lambda k: 2**k),
-            ),
-        ],
+        tolerance=2e-2,  # only for likeness to a mistake, since the judge decides what is right
+        mistakes=SEARCH_MISTAKES,
     ),
     Task(
         name="joint_affinities",
@@ -241,234 +498,29 @@ TASKS = (
         draw=_data_and_perplexities,
         tolerance=5e-3,
         mistakes=[
+            *AFFINITY_SLIPS,
             Mistake(
-                "plain-distances",
-                PLAIN,
-                like=lambda X, k: _joined(tsne.attention(squares(X) ** 0.5, k)),
-            ),
-            *(
-                Mistake(
-                    "attends-to-itself",
-                    "Each sample is at distance 0 from itself, and takes most of its own "
-                    "attention. Leave it out before you find the width and the shares.",
-                    like=like,
-                )
-                for like in (
-                    lambda X, k: _joined(_self_attention(X, k)),
-                    lambda X, k: _hollow(_joined(_self_attention(X, k))),
-                    lambda X, k: _shares(_hollow(_joined(_self_attention(X, k)))),
-                )
+                "nothing-stored",
+                "The shares never reach the table. Make it of floats, and write to it with one "
+                "index, `P[i, others] = ...`: a mask followed by a second index writes to a copy.",
+                like=lambda X, k: np.zeros((len(X), len(X))),
             ),
             Mistake(
-                "width-counts-itself",
-                "The shares leave each sample out, but the search for its width does not. Give "
-                "`find_sigma` the same distances as `attention_row`.",
-                like=_widths_from(lambda S, i: S[i]),
+                "short-rows",
+                "Each row has only n − 1 shares. Put a 0 back in at the sample's own place.",
+                like=lambda X, k: (rows := _others(squares(X))) + rows.T,
             ),
-            Mistake(
-                "one-width",
-                "Every sample got the first one's width. Each needs its own.",
-                like=_widths_from(lambda S, i: S[0, 1:]),
-            ),
-            Mistake(
-                "brackets",
-                "`/ 2 * n` multiplies by n. Put brackets round `2 * n`.",
-                like=lambda X, k: len(X) ** 2 * tsne.joint_affinities(X, k),
-            ),
-            Mistake(
-                "not-symmetric",
-                "That is the attention in one direction only. Average it with its transpose.",
-                like=lambda X, k: tsne.attention(squares(X), k) / len(X),
-            ),
-            Mistake(
-                "sums-to-n",
-                "The table adds up to n, a unit for each sample. It should add up to 1.",
-                like=lambda X, k: len(X) * tsne.joint_affinities(X, k),
+            *TABLE_FAULTS,
+            symptom(
+                "wrong-shares",
+                "The table is symmetric and adds up to 1, but it holds the wrong shares. Row i "
+                "takes the squared distances from sample i, in their own order, with a width of "
+                "its own. The two directions are then added.",
+                lambda P, X, k: True,
             ),
         ],
     ),
-    Task(
-        name="map_affinities",
-        section=COST,
-        claim="It should be the weights 1 / (1 + distance²) of different points, over their total.",
-        solve=tsne.map_affinities,
-        draw=_maps,
-        mistakes=[
-            Mistake("diagonal-counted", DIAGONAL, like=lambda Y: _shares(1 / (1 + squares(Y)))),
-            Mistake(
-                "diagonal-counted", DIAGONAL, like=lambda Y: _hollow(_shares(1 / (1 + squares(Y))))
-            ),
-            Mistake(
-                "plain-distances",
-                PLAIN,
-                like=lambda Y: _shares(_hollow(1 / (1 + squares(Y) ** 0.5))),
-            ),
-            Mistake(
-                "column-totals",
-                "Each column was divided by its own sum, as Python's `sum(W)` gives. Q has one "
-                "total for the whole table, `W.sum()`.",
-                like=lambda Y: (W := tsne.map_weights(Y)) / W.sum(axis=0),
-            ),
-            Mistake(
-                "row-totals",
-                BY_ROWS,
-                like=lambda Y: (W := tsne.map_weights(Y)) / W.sum(axis=1, keepdims=True),
-            ),
-            Mistake("no-total", "Those are the weights. Divide them by Z.", like=tsne.map_weights),
-        ],
-    ),
-    Task(
-        name="kl_cost",
-        section=COST,
-        claim="It should be the sum of p ln(p / q) over all the entries with p > 0.",
-        solve=tsne.kl_cost,
-        draw=tables_and_maps,
-        tolerance=1e-4,
-        mistakes=[
-            Mistake(
-                "log-of-zero",
-                "0 × log 0 is NaN to NumPy. Leave out the entries where P is 0.",
-                like=lambda P, Y: np.nan,
-            ),
-            Mistake(
-                "base-two",
-                "That is in bits. The cost uses natural logarithms.",
-                like=lambda P, Y: tsne.kl_cost(P, Y) / np.log(2),
-            ),
-            Mistake(
-                "each-pair-once",
-                "That is half the cost. Every pair counts twice, once in each order.",
-                like=lambda P, Y: tsne.kl_cost(P, Y) / 2,
-            ),
-            Mistake(
-                "no-total",
-                "You used the weights w. The cost needs their shares, q = w / Z.",
-                like=lambda P, Y: tsne.kl_cost(P, Y) - np.log(tsne.map_weights(Y).sum()),
-            ),
-            Mistake(
-                "ratio-upside-down",
-                "That is minus the cost. The ratio is p / q, and no minus sign goes in front.",
-                like=lambda P, Y: -tsne.kl_cost(P, Y),
-            ),
-            Mistake(
-                "tables-swapped",
-                "That is q ln(q / p), which fines false neighbours and forgives lost ones.",
-                like=_swapped,
-            ),
-        ],
-    ),
-    Task(
-        name="kl_gradient",
-        section=GRADIENT,
-        claim="Row i should be 4 Σ (ρ p − q) w (yᵢ − yⱼ), summed over j.",
-        solve=tsne.kl_gradient,
-        draw=_with_rho,
-        mistakes=[
-            Mistake(
-                "no-weight",
-                "The factor w is missing. It is what lets a spring weaken with distance.",
-                like=_gradient(lambda P, Q, W, rho: rho * P - Q),
-            ),
-            Mistake(
-                "weight-twice",
-                "w comes in twice. One factor of it is inside q already.",
-                like=_gradient(lambda P, Q, W, rho: (rho * P - Q) * W**2),
-            ),
-            Mistake(
-                "q-for-w",
-                "The last factor is the raw weight w, not its share q.",
-                like=_gradient(lambda P, Q, W, rho: (rho * P - Q) * Q),
-            ),
-            Mistake(
-                "exaggerates-both",
-                "ρ multiplies the push as well, so their balance is unchanged. It belongs to P.",
-                like=_gradient(lambda P, Q, W, rho: rho * (P - Q) * W),
-            ),
-            Mistake(
-                "ignores-rho",
-                "That is right only for ρ = 1. Multiply P by it.",
-                like=_gradient(lambda P, Q, W, rho: (P - Q) * W),
-            ),
-            Mistake(
-                "diagonal-counted",
-                DIAGONAL,
-                like=_gradient(lambda P, Q, W, rho: (rho * P - W / (W.sum() + len(W))) * W),
-            ),
-            Mistake(
-                "plain-distances",
-                f"Look at the last factor, w. {PLAIN}",
-                like=lambda P, Y, rho: (
-                    4
-                    * tsne.weighted_gaps(
-                        (rho * P - tsne.map_affinities(Y)) / (1 + squares(Y) ** 0.5), Y
-                    )
-                ),
-            ),
-            *variants(
-                "matrix-product",
-                "The weights multiply pair by pair, with `*`. `@` mixes up different pairs.",
-                _gradient(lambda P, Q, W, rho: (rho * P - Q) @ W),
-                _gradient(lambda P, Q, W, rho: (rho * P - Q) @ (W + np.eye(len(W)))),
-            ),
-        ],
-    ),
-    Task(
-        name="tsne_path",
-        section="Going downhill",
-        claim="It should hold the map after each step, with the velocity carried between steps.",
-        solve=_path,
-        draw=_with_rhos,
-        mistakes=[
-            Mistake(
-                "one-frame-repeated",
-                "Every frame is the last one. `Y += V` changes the one array that the list holds "
-                "many times over. Make a new array at each step.",
-                like=lambda P, Y, rhos: _path(P, Y, rhos)[[-1] * len(rhos)],
-            ),
-            *(
-                Mistake(
-                    "start-included",
-                    "The first frame is the start. Store each map after its step, and no other.",
-                    like=like,
-                )
-                for like in (
-                    lambda P, Y, rhos: np.array([Y, *_path(P, Y, rhos)]),
-                    lambda P, Y, rhos: np.array([Y, *_path(P, Y, rhos)[:-1]]),
-                )
-            ),
-            Mistake(
-                "no-momentum",
-                "Each step forgets the last. Set the velocity to zero once, before the loop.",
-                like=_no_momentum,
-            ),
-            Mistake(
-                "stale-gradient",
-                "Every gradient is taken at the starting map. Take it at the current one.",
-                like=lambda P, Y, rhos: tsne.tsne_path(
-                    P, Y, rhos, lambda P, _, rho: tsne.kl_gradient(P, Y, rho)
-                ),
-            ),
-            Mistake(
-                "ignores-rho",
-                "The gradient is not exaggerated. Pass it each step's ρ.",
-                like=_path_by(lambda P, Y, rho: tsne.kl_gradient(P, Y)),
-            ),
-            Mistake(
-                "uphill",
-                "The points climb the gradient. Subtract it.",
-                like=_path_by(lambda P, Y, rho: -tsne.kl_gradient(P, Y, rho)),
-            ),
-            Mistake(
-                "step-size",
-                "The step is n / (4ρ), and yours lacks the ρ below the line.",
-                like=_path_by(lambda P, Y, rho: rho * tsne.kl_gradient(P, Y, rho)),
-            ),
-            Mistake(
-                "step-size",
-                "`n / 4 * rho` multiplies by ρ. Put brackets round `4 * rho`.",
-                like=_path_by(lambda P, Y, rho: rho**2 * tsne.kl_gradient(P, Y, rho)),
-            ),
-        ],
-    ),
+    *MAP_TASKS,
+    *DESCENT_TASKS,
     *PUZZLES,
 )
