@@ -342,7 +342,10 @@ AFFINITY_SLIPS = slips(
         *each(
             "one-width",
             "Every sample got the same width. Each needs its own, from its own row of distances.",
-            *map(_one_width, (lambda w: w[0], lambda w: w[-1], np.mean, lambda w: 1.0)),
+            _one_width(lambda w: w[0]),
+            _one_width(lambda w: w[-1]),
+            _one_width(np.mean),
+            _one_width(lambda w: 1.0),
             _by(lambda S, k: np.repeat(_widths(_others(S).reshape(1, -1), k), len(S))),
         ),
         *each(

@@ -24,8 +24,8 @@ def each(name: str, advice: str, *choices: Any) -> list[Slip]:
 
 
 def symptom(name: str, advice: str, when: Callable[..., Any]) -> Mistake:
-    """A fault that many slips share. Listed after them, it is told only if none of them fits."""
-    return Mistake(name, advice, when=when, paired=True)
+    """A fault that many slips share. It is told only if none of them fits."""
+    return Mistake(name, advice, when=when, last_resort=True)
 
 
 def hollow(table: Array) -> Array:
