@@ -1,6 +1,7 @@
 """Drawings for t-SNE (lesson 17)."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,12 @@ def bare_map(Y: Array, groups: Any = None, title: str = "", **dots: Any) -> Pane
     centered = Y - (Y.min(axis=0) + Y.max(axis=0)) / 2
     marks = live.points(centered / np.abs(centered).max(), groups, **dots)
     return live.plane(marks, title=title, equal=True, axes=False)
+
+
+def one_legend(first: Panel, *others: Panel) -> list[Panel]:
+    """Panels that are coloured alike, with the legend under the first alone."""
+    bare = (replace(one, marks=[replace(mark, legend=[]) for mark in one.marks]) for one in others)
+    return [first, *bare]
 
 
 def spotlights(X: Array, rows: Array, sigmas: Mapping[int, float]) -> list[Panel]:
