@@ -244,12 +244,13 @@ SEARCH_MISTAKES = [
         "It is right for widths near 1, but not for extreme ones. Search from 10⁻⁶ to 10⁶.",
         right_on=_with_width(1.7),
     ),
-    symptom(
+    Mistake(
         "stops-early",
         "The width is close, but its perplexity is out by more than one part in a thousand. Run "
         "more rounds, or stop on a tighter test. "
         "Anything added inside the logarithm must be tiny.",
-        lambda sigma, s, k: abs(_reached(sigma, s) / k - 1) < 0.06,
+        when=lambda sigma, s, k: abs(_reached(sigma, s) / k - 1) < 0.06,
+        paired=True,  # ahead of the shared diagnoses, which would find a factor of about 1
     ),
 ]
 

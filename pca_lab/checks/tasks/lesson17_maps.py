@@ -299,7 +299,8 @@ MAP_TASKS = (
         mistakes=[
             Mistake(
                 "log-of-zero",
-                "0 × log 0 is NaN to NumPy. Leave out the entries where P is 0.",
+                "The cost is NaN. NumPy gives that for 0 × log 0, so leave out the entries where P "
+                "is 0. If you have, the logarithm is given something negative, unlike p / q.",
                 like=lambda P, Y: np.nan,
             ),
             Mistake(

@@ -82,6 +82,11 @@ TAIL_SLIPS = slips(
             "so one w cancels.",
         ),
         (
+            lambda u, a: 1 + u / a,
+            "wrong-factor",
+            "The factor after p − q is upside down. It should fall with distance.",
+        ),
+        (
             lambda u, a: 1 / (1 + u),
             "old-factor",
             "The factor after p − q has no α in its bracket. Differentiate the new w.",
