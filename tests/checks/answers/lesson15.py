@@ -92,8 +92,8 @@ wrong("dream", "shared-noise")(dreamer(lambda n, d: d, power=1))
 wrong("dream", "shared-noise")(dreamer(lambda n, d: d))
 wrong("dream", "variance-for-deviation")(dreamer(power=1))
 wrong("dream", "one-noise-a-row")(dreamer(lambda n, d: (n, 1)))
-wrong("dream", "wrong-mean")(dreamer(shift=0))
-wrong("dream", "wrong-covariance")(dreamer(latent="random"))
+wrong("dream", "no-mean")(dreamer(shift=0))
+wrong("dream", "uniform-draws")(dreamer(latent="random"))
 
 
 def conditioned(x, mean, W, noise):
@@ -252,10 +252,10 @@ right(hide)(lambda X: hider(lambda a, b: a * b, 0.3)(X).astype(int))
 wrong(hide, "not-a-mask")(lambda X: np.argsort(np.prod(X - X.mean(0), axis=1)))
 wrong(hide, "no-centring")(lambda X: X.prod(1) > np.quantile(X.prod(1), 0.7))
 wrong(hide, "one-feature")(lambda X: X[:, 1] > np.quantile(X[:, 1], 0.7))
-wrong(hide, "still-positive")(lambda X: np.arange(len(X)) % 4 == 0)
+wrong(hide, "as-if-by-chance")(lambda X: np.arange(len(X)) % 4 == 0)
 wrong(hide, "hides-too-many")(lambda X: np.prod(X - X.mean(0), axis=1) > 0)
 wrong(hide, "hides-dissenters")(hider(lambda a, b: -a * b))
-wrong(hide, "too-weak")(hider(lambda a, b: a * b, 0.14))
+wrong(hide, "too-few")(hider(lambda a, b: a * b, 0.14))
 
 equivalent("dream", "rng = np.random.default_rng(1)", "any seed")
 equivalent(
