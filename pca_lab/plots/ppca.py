@@ -126,3 +126,14 @@ def held_out(counts: Sequence[int], trained: ArrayLike, unseen: ArrayLike) -> Pa
         xlabel="components, p",
         ylabel="log-likelihood ℓ",
     )
+
+
+def twenty_questions(curves: Mapping[str, ArrayLike]) -> Panel:
+    """Doubt against the number of pixels seen. Each of three players has a row for each game."""
+    lines = []
+    for (name, games), color in zip(curves.items(), (BLUE, GREY, RED), strict=True):
+        doubt = np.pad(np.asarray(games, dtype=float), [(0, 0), (0, 1)], constant_values=np.nan)
+        asked = np.indices(doubt.shape)[1]
+        width = 1 if len(doubt) > 1 else 2.5
+        lines.append(live.line(asked.ravel(), doubt.ravel(), color=color, width=width, label=name))
+    return live.plane(*lines, xlabel="pixels asked for", ylabel="doubt: the trace of S")
