@@ -269,6 +269,7 @@ RECALL_TASK = Task(
                     "You divided by a count of both lists. Divide by that of the true pages alone.",
                     lambda f, t: len(np.union1d(f, t)),
                     lambda f, t: len(f) + len(t),
+                    lambda f, t: (len(f) + len(t)) / 2,
                 ),
                 *ways(
                     "every-pair",
@@ -294,6 +295,12 @@ RECALL_TASK = Task(
                     "Only the first query counts. Is `return` inside the loop?",
                     lambda shares: shares[0],
                     lambda shares: shares[0] / len(shares),
+                ),
+                *ways(
+                    "query-skipped",
+                    "The first or the last query is left out. Check the loop's `range`.",
+                    lambda shares: sum(shares[1:]) / len(shares),
+                    lambda shares: sum(shares[:-1]) / len(shares),
                 ),
                 *ways(
                     "last-query-only",

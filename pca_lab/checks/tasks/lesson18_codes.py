@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.steps import slips
-from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.reference.distances import pairwise_distances
 from pca_lab.reference.embeddings import pq_encode, pq_scores
 from pca_lab.reference.pca import center
@@ -180,7 +180,8 @@ PQ_ENCODE = Task(
                 *ways(
                     "always-first",
                     "Every code is 0. `argmin` of one number is 0, so does a sum or a norm lack "
-                    "its `axis`? Or does the search start from a least distance of 0?",
+                    "its `axis`? Or is the search's first guess never replaced? Check its starting "
+                    "distance and its comparison.",
                     lambda gaps, Z: np.zeros(len(gaps)),
                 ),
                 *ways(
@@ -423,10 +424,11 @@ PQ_SCORES = Task(
                 ),
             ],
         ),
-        Mistake(
+        *variants(
             "distances-for-scores",
             "You measured distances. A score is a dot product.",
-            like=lambda Q, codes, books: pairwise_distances(Q, _decoded(codes, books)),
+            lambda Q, codes, books: pairwise_distances(Q, _decoded(codes, books)),
+            lambda Q, codes, books: -pairwise_distances(Q, _decoded(codes, books)),
         ),
         *(
             Mistake(

@@ -185,6 +185,7 @@ SKETCHED_SVD = Task(
                     "`s` holds the squares, as eigenvalues do. Is a square root missing?",
                     lambda svd: (svd.S**2, svd.Vh),
                 ),
+                (lambda svd: (np.diag(svd.S), svd.Vh), "diagonal", "`s` should be a flat array."),
                 *ways(
                     "ascending",
                     "The layers come smallest first, as `eigh` gives them. Reverse both results.",

@@ -72,6 +72,7 @@ wrong("recall", "whole-division")(lambda f, t: hits(f, t) // t.size)
 wrong("recall", "divided-twice")(lambda f, t: hits(f, t) / len(t) * t.shape[1])
 wrong("recall", "first-query-only")(lambda f, t: np.isin(t[0], f[0]).mean())
 wrong("recall", "last-query-only")(lambda f, t: hits(f[-1:], t[-1:]) / t.size)
+wrong("recall", "query-skipped")(lambda f, t: hits(f[1:], t[1:]) / t.size)
 wrong("recall", "queries-mixed")(lambda f, t: np.isin(t, f[0]).mean())
 wrong("recall", "columns-for-rows")(
     lambda f, t: np.mean([np.isin(t[i], f[i]) for i in range(t.shape[1])])
@@ -207,6 +208,7 @@ wrong(scores, "strided-blocks")(lambda Q, codes, Z: look_ups(strides(Q, Z), code
 wrong(scores, "block-skipped")(lambda Q, codes, Z: look_ups(runs(Q, Z), codes, Z)[..., 1:].sum(2))
 wrong(scores, "blocks-not-added")(lambda Q, codes, Z: look_ups(runs(Q, Z), codes, Z).mean(2))
 wrong(scores, "first-block-only")(lambda Q, codes, Z: look_ups(runs(Q, Z), codes, Z)[..., 0])
+wrong(scores, "distances-for-scores")(lambda Q, codes, Z: -cdist(Q, decode(codes, Z)))
 wrong(scores, "centred")(lambda Q, codes, Z: (Q - Q.mean(0)) @ decode(codes, Z).T)
 wrong(scores, "unit-length")(lambda Q, codes, Z: unit(Q) @ decode(codes, Z).T)
 wrong(scores, "cosines")(lambda Q, codes, Z: Q @ unit(decode(codes, Z)).T)
@@ -398,6 +400,7 @@ def changed(change):
     return sketch(last=lambda B, X: change(*layers(B.T @ X)))
 
 
+wrong(svd, "diagonal")(changed(lambda s, Vt: (np.diag(s), Vt)))
 wrong(svd, "missing-root")(changed(lambda s, Vt: (s**2, Vt)))
 wrong(svd, "wrong-values")(changed(lambda s, Vt: (s**2 / len(s), Vt)))
 wrong(svd, "wrong-vectors")(changed(lambda s, Vt: (s, s[:, None] * Vt)))
