@@ -35,7 +35,7 @@ def _lists(rng: Generator) -> list[tuple[Array, Array]]:
     def pages(t: int, k: int, n: int) -> Array:
         return np.array([rng.permutation(n)[:k] for _ in range(t)])
 
-    sizes = [(2, 3, 2, 6), (30, 12, 5, 18), (17, 6, 6, 14), (4, 9, 7, 30)]
+    sizes = [(2, 3, 2, 6), (30, 12, 5, 18), (17, 6, 6, 14), (6, 9, 7, 70)]
     return [(pages(t, found, n), pages(t, true, n)) for t, found, true, n in sizes]
 
 
