@@ -16,7 +16,7 @@ from pca_lab.estimators.base import (
     random_generator,
     warn_unfinished,
 )
-from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.centered import Centered, centered, sharing_for
 from pca_lab.methods.eigen import signs
 from pca_lab.methods.ica import CONTRASTS, fastica, logcosh, rough_start
 from pca_lab.methods.infomax import infomax
@@ -41,15 +41,15 @@ class _ICA(Reducer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the sources mixed in the columns of X (n × d); y is ignored."""
-        self._fit(X)
+        self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Find the sources and return them as columns (n × p), each with variance 1."""
-        Z, W = self._fit(X)
-        for rows in row_blocks(*Z.shape, max(2**15, 512 * len(W))):
-            Z[rows] = (W @ Z[rows].T).T
-        return Z
+        check_number("tol", self.tol)
+        check_count("max_iter", self.max_iter)
+        with sharing_for(matrix := self._training_data(X)):
+            return self._separate(centered(matrix), precision_of(X))
 
     def transform(self, X: Any) -> Array:
         """The sources in new observations."""
@@ -59,12 +59,9 @@ class _ICA(Reducer):
         """The observations that these sources mix to."""
         return self._codes(X) @ self.mixing_.T + self.mean_
 
-    def _fit(self, X: Any) -> tuple[Array, Array]:
-        check_number("tol", self.tol)
-        check_count("max_iter", self.max_iter)
-        data = centered(self._training_data(X))
+    def _separate(self, data: Centered, precision: float) -> Array:
         n, d = data.X.shape
-        K, M = whitening(data, check_components(self.n_components, (n, d)), precision_of(X))
+        K, M = whitening(data, check_components(self.n_components, (n, d)), precision)
         rank = len(K)
         p = rank if self.n_components is None else self.n_components
         require_rank(rank, p)
@@ -84,7 +81,9 @@ class _ICA(Reducer):
         W, self.mixing_ = (W * flip)[order], (patterns * flip)[order].T
         self.components_ = W @ self.whitening_
         self.n_components_ = self._n_features_out = p
-        return Z, W
+        for rows in row_blocks(n, p, max(2**15, 512 * p)):  # The sources take the place of Z.
+            Z[rows] = (W @ Z[rows].T).T
+        return Z
 
 
 @dataclass(repr=False, eq=False)

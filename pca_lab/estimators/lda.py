@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import Reducer, check_count, check_number, class_labels
-from pca_lab.methods.centered import Centered
+from pca_lab.methods.centered import Centered, sharing_for
 from pca_lab.methods.lda import discriminants
 
 
@@ -66,7 +66,7 @@ class LDA(ClassifierMixin, Reducer):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the axes for the rows of X (n × d) and their class labels y."""
-        X = self._training_data(X)
+        X = self._training_data(X, single=True)
         classes, labels = class_labels(self, y, len(X))
         (n, d), c = X.shape, len(classes)
         if c < 2:
@@ -78,19 +78,21 @@ class LDA(ClassifierMixin, Reducer):
             reason = f"{c} classes and n_features={d} give at most min(c - 1, d) axes"
             p = check_count("n_components", self.n_components, p, reason)
         self.classes_, self.priors_ = classes, self._priors(np.bincount(labels))
-        A, ratios, self.means_, self.shrinkage_ = discriminants(
-            X, labels, self.priors_, self._shrinkage(enough_samples=n - c >= d)
-        )
-        self.xbar_ = self.means_[0] + self.priors_ @ (self.means_ - self.means_[0])
+        with sharing_for(X):
+            A, ratios, self.means_, self.shrinkage_ = discriminants(
+                X, labels, self.priors_, self._shrinkage(enough_samples=n - c >= d)
+            )
+            self.xbar_ = self.means_[0] + self.priors_ @ (self.means_ - self.means_[0])
+            self._centers = (self.means_ - self.xbar_) @ A.T
         self.scalings_, self.components_ = A.T, A[:p]
         self.explained_variance_ratio_ = ratios[:p] / (ratios.sum() or 1)
-        self._centers = (self.means_ - self.xbar_) @ A.T
         self._n_features_out = p
         return self
 
     def transform(self, X: Any) -> Array:
         """The coordinates (X - mean) Aᵀ on the discriminant axes."""
-        return Centered(self._new_data(X), self.xbar_).project(self.components_)
+        with sharing_for(X := self._new_data(X)):
+            return Centered(X, self.xbar_).project(self.components_)
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row."""

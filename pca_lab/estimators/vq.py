@@ -82,27 +82,25 @@ class VQ(Reducer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the codebook for X (n × d); y is ignored."""
-        with sharing(bool(np.prod(getattr(X, "shape", 0)) >= 2**21)):
-            return self._fit(self._training_data(X, min_samples=1, single=True))
-
-    def _fit(self, X: Array) -> Self:
+        X = self._training_data(X, min_samples=1, single=True)
         name = "n_components" if self.n_clusters is None else "n_clusters"
         p = check_count(name, getattr(self, name), len(X), f"X has n_samples={len(X)}")
         tol, max_iter = check_number("tol", self.tol), check_count("max_iter", self.max_iter)
         starts = 1 if self.n_init == "auto" else check_count("n_init", self.n_init)
         rng, least = random_generator(self.random_state), np.inf
-        samples = Samples(X)
-        for _ in range(starts):
-            start = spread_out_start(samples, p, rng)
-            codebook, labels, count, done = lloyd(samples, start, tol, max_iter, self.verbose)
-            if (error := samples.error(codebook, labels)) < least:
-                least, settled = error, done
-                self.components_, self.labels_, self.n_iter_ = codebook, labels, count
+        with sharing(X.size > 2**18):  # BLAS's own threads only slow products as thin as these.
+            samples = Samples(X)
+            for _ in range(starts):
+                start = spread_out_start(samples, p, rng)
+                codebook, labels, count, done = lloyd(samples, start, tol, max_iter, self.verbose)
+                if (error := samples.error(codebook, labels)) < least:
+                    least, settled = error, done
+                    self.components_, self.labels_, self.n_iter_ = codebook, labels, count
         with np.errstate(over="ignore"):
             self.cluster_centers_, self.inertia_ = self.components_, float(np.square(least))
         if (used := np.count_nonzero(np.bincount(self.labels_))) < p:
             message = f"Only {used} of {p} prototypes are in use: X has too few distinct rows."
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=2)
         elif not settled:
             warn_unfinished(self)
         self._n_features_out = p
@@ -130,6 +128,4 @@ class VQ(Reducer):
         return self._codes(X) @ self.components_
 
     def _one_hot(self, labels: Array) -> Array:
-        W = np.zeros((len(labels), self._n_features_out))
-        W[np.arange(len(labels)), labels] = 1
-        return W
+        return (labels[:, None] == np.arange(self._n_features_out)).astype(float)

@@ -11,12 +11,14 @@ from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
+from pca_lab.methods.threads import each
 from pca_lab.reference.ica import decorrelate
 
 # A contrast maps sources (p × m) to g(S), and to the sum of g′(S) along each row.
 Contrast = Callable[[Array], tuple[Array, Array]]
 
 PATIENCE = 300
+FEW = 11  # So few rows are too thin for a matrix product, or for threads, to pay.
 
 nearest_rotation = finite(decorrelate)
 
@@ -43,17 +45,19 @@ CONTRASTS = {"logcosh": logcosh, "exp": _exp, "cube": _cube}
 @finite
 def row_products(A: Array, B: Array) -> Array:
     """A Bᵀ. For a few long rows, BLAS is several times faster if it takes one row at a time."""
-    return A @ B.T if len(A) > 11 else (B @ A[:, :, None])[:, :, 0]
+    return A @ B.T if len(A) > FEW else (B @ A[:, :, None])[:, :, 0]
 
 
 @finite
 def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
     """w ← E[g(w·z) z] - E[g′(w·z)] w for every row w, summed a block of samples at a time."""
-    new, rounded = np.zeros_like(W), W.astype(Z.dtype)
-    for rows in row_blocks(len(Z), len(W), max(2**16, 512 * len(W))):
-        g, slopes = contrast(rounded @ Z[rows].T)
-        new += row_products(g, Z[rows].T) - slopes[:, None] * W
-    return new / len(Z)
+
+    def share_of(rows: slice) -> Array:
+        g, slopes = contrast(W.astype(Z.dtype) @ Z[rows].T)
+        return (row_products(g, Z[rows].T) - slopes[:, None] * W) / len(Z)
+
+    blocks = row_blocks(len(Z), len(W), 2**15 if len(W) <= FEW else 2**13 * len(W))
+    return np.add.reduce(each(share_of, blocks, len(W) > FEW))
 
 
 @finite

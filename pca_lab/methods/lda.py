@@ -8,14 +8,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dtrsm
 
 from pca_lab.arrays import Array
+from pca_lab.methods.centered import NARROW, Centered
 from pca_lab.methods.eigen import fix_signs
 from pca_lab.methods.finite import finite
 from pca_lab.methods.groups import group_sums
 from pca_lab.methods.memory import require_memory, row_blocks
-from pca_lab.methods.scaling import center
 from pca_lab.methods.svd import truncated_svd
+from pca_lab.methods.threads import each, sharing, stop_sharing
 
 # Keeps W invertible when columns depend on one another, and changes nothing else visibly.
 LEAST_SHRINKAGE = 1e-10
@@ -42,85 +44,86 @@ def discriminants(
 
     W is replaced by (1 - shrinkage) W + shrinkage diag(W). None estimates the shrinkage.
     """
-    (n, d), c = X.shape, len(priors)
-    R, mean = center(X)
-    M = group_sums(R, labels, c) / np.bincount(labels)[:, None]
-    for rows in row_blocks(n, d, 2**16):
-        R[rows] -= M[labels[rows]]  # What is left is the variation within classes.
-    scale = _feature_scale(R, M)
-    R *= scale / np.sqrt(n)
-
+    (n, d), c, origin = X.shape, len(priors), X[0].astype(float)
     require_memory(min(n, d), min(n, d), "LDA", copies=3)
-    whitener = _whitener_by_features if d <= n else _whitener_by_samples
-    whiten, unwhiten_axes, shrinkage = whitener(R, shrinkage)
+    M = group_sums(X, labels, c, origin) / np.bincount(labels)[:, None]
+
+    def within(rows: slice) -> Array:
+        """What is left of these rows when the means of their classes are taken off."""
+        R = np.subtract(X[rows], origin, order="C")
+        for part in row_blocks(len(R), d, 2**16):
+            R[part] -= M.take(labels[rows][part], axis=0)
+        return R
+
+    blocks = list(row_blocks(n, d, max(2**17, 4 * d * d)))
+    if min(n, d) > NARROW:
+        stop_sharing()
+    with np.errstate(over="ignore", invalid="ignore"):
+        if d <= n:
+            W: Array = sum(each(lambda rows: (R := within(rows)).T.dot(R), blocks), np.zeros(()))
+        squares = W.diagonal() if d <= n else np.einsum("ij,ij->j", R := within(slice(n)), R)
+    spread = np.maximum(np.sqrt(squares / n), LEAST_SPREAD * np.abs(M).max(axis=0))
+    if not np.all((spread == 0) | (spread > 1e-100) & (spread < 1e100)):  # Squares were lost.
+        units = np.where((ranges := np.ptp(X, axis=0).astype(float)) > 1e-295, ranges, np.inf)
+        found = discriminants((X - origin) / units, labels, priors, shrinkage)
+        return found._replace(A=fix_signs(found.A / units), means=origin + M)
+    scale = 1 / np.where(spread, spread, np.inf)  # so that the features' units do not matter
+
+    if d <= n:
+        W *= np.outer(scale / n, scale)
+        if shrinkage is None:
+            lengths = each(lambda rows: within(rows) ** 2 @ (scale**2 / n), blocks)
+            shrinkage = _ledoit_wolf(np.concatenate(lengths), W, d)
+        whiten, unwhiten_axes = _whitener_by_features(W, shrinkage)
+    else:
+        R *= scale / np.sqrt(n)
+        G = Centered(R).gram()
+        shrinkage = _ledoit_wolf(G.diagonal(), G, d) if shrinkage is None else shrinkage
+        whiten, unwhiten_axes = _whitener_by_samples(Centered(R), G, shrinkage)
     between = whiten(np.sqrt(priors)[:, None] * (M - priors @ M) * scale)
     V, s, *_ = truncated_svd(between, min(c - 1, d))
     V[s == 0] = 0  # The means do not differ along these.
-    return Discriminants(fix_signs(unwhiten_axes(V) * scale), s**2, mean + M, shrinkage)
+    return Discriminants(fix_signs(unwhiten_axes(V) * scale), s**2, origin + M, shrinkage)
 
 
-def _feature_scale(R: Array, M: Array) -> Array:
-    """One over each feature's deviation within classes, so that its unit does not matter."""
-    with np.errstate(over="ignore"):
-        spread = np.sqrt(np.einsum("ij,ij->j", R, R) / len(R))
-    extreme = ~((spread > 1e-100) & (spread < 1e100))
-    spread[extreme] = np.hypot.reduce(R[:, extreme], axis=0) / np.sqrt(len(R))
-    spread = np.maximum(spread, LEAST_SPREAD * np.abs(M).max(axis=0))
-    return np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-300)
-
-
-def _whitener_by_features(R: Array, shrinkage: float | None) -> tuple[Map, Map, float]:
-    """With W = RᵀR = L Lᵀ, a row m is whitened to m L⁻ᵀ, and an axis v there is v L⁻¹ here."""
-    W = R.T @ R
-    shrinkage = _ledoit_wolf(R, W) if shrinkage is None else shrinkage
+def _whitener_by_features(W: Array, shrinkage: float) -> tuple[Map, Map]:
+    """With W = L Lᵀ, a row m is whitened to m L⁻ᵀ, and an axis v there is v L⁻¹ here."""
     W *= 1 - shrinkage
     np.fill_diagonal(W, 1 + LEAST_SHRINKAGE)
     L = np.linalg.cholesky(W)
-    return (
-        lambda M: _solve_lower(L, M.T).T,
-        lambda V: _solve_lower(np.flip(L.T), V.T[::-1])[::-1].T,
-        shrinkage,
-    )
+    return lambda M: _over(M, L, transposed=True), lambda V: _over(V, L)
 
 
-def _solve_lower(L: Array, B: Array) -> Array:
-    """L⁻¹ B for a lower triangular L, by substituting forwards a block of rows at a time.
+def _over(M: Array, L: Array, transposed: bool = False) -> Array:
+    """M L⁻¹, or M L⁻ᵀ, for a lower triangular L."""
+    with sharing(M.size > 500):  # SciPy's BLAS has its own threads, which compete with NumPy's.
+        return dtrsm(1, L.T, M.T, trans_a=transposed).T
 
-    SciPy has this, but wakes its own BLAS threads for it, which then compete with NumPy's.
+
+def _whitener_by_samples(R: Centered, G: Array, shrinkage: float) -> tuple[Map, Map]:
+    """The same two maps for wide data, from the n × n matrix G = R Rᵀ, where W = RᵀR.
+
+    With shrinkage α, let (1 - α) G + α I = L Lᵀ and C = (1 - α) L⁻ᵀ (L + √α I)⁻¹. Then
+    F = (I - Rᵀ C R) / √α whitens, as F Fᵀ is the inverse of (1 - α) W + α I.
     """
-    X = np.empty(B.shape)
-    for rows in row_blocks(len(L), 1, 64):
-        known = slice(rows.start)
-        X[rows] = np.linalg.solve(L[rows, rows], B[rows] - L[rows, known] @ X[known])
-    return X
+    floor, eye = np.sqrt(max(shrinkage, 1e-8)), np.eye(len(G), dtype=bool)
+    G *= 1 - shrinkage
+    L = np.linalg.cholesky(np.add(G, floor**2, out=G, where=eye))
+    lifted = np.add(L, np.multiply(floor, eye, out=G), out=G)  # G is not needed again.
+
+    def times(M: Array, first: Array, second: Array) -> Array:
+        U = _over(_over(R.project(M).T, first, transposed=True), second)
+        return (M - R.combine((1 - shrinkage) * U)) / floor
+
+    return lambda M: times(M, L, lifted), lambda V: times(V, lifted, L)
 
 
-def _whitener_by_samples(R: Array, shrinkage: float | None) -> tuple[Map, Map, float]:
-    """Multiplication by W^(-1/2) for wide data, from the n × n matrix R Rᵀ = U diag(λ) Uᵀ.
-
-    With shrinkage α, W has the eigenvalues (1 - α) λ + α along the rows of UᵀR, and α in all
-    other directions. So divide everything by √α, and correct the n directions that differ.
-    """
-    G = R @ R.T
-    shrinkage = _ledoit_wolf(R, G) if shrinkage is None else shrinkage
-    values, U = np.linalg.eigh(G)
-    floor = np.sqrt(max(shrinkage, 1e-8))
-    roots = np.sqrt((1 - shrinkage) * np.maximum(values, 0) + floor**2)
-    correction = (1 - shrinkage) / (roots * (roots + floor))
-
-    def whiten(M: Array) -> Array:
-        return (M - (M @ R.T @ U * correction) @ U.T @ R) / floor
-
-    return whiten, whiten, shrinkage
-
-
-def _ledoit_wolf(R: Array, G: Array) -> float:
+def _ledoit_wolf(lengths: Array, G: Array, d: int) -> float:
     """The shrinkage of Ledoit and Wolf (2004): the sampling noise in W over its distance from I.
 
-    Both need only the sum of squares of W = RᵀR, which is also that of R Rᵀ; G is either one.
+    Both need only the squared lengths of R's rows, and the sum of squares of G, RᵀR or R Rᵀ.
     """
     squares, trace = np.vdot(G, G), np.trace(G)
-    noise = np.sum(np.vecdot(R, R) ** 2) - squares / len(R)
-    distance = squares - trace**2 / R.shape[1]
+    noise, distance = lengths @ lengths - squares / len(lengths), squares - trace**2 / d
     # With two samples a class the noise looks like zero, when in truth it is at its worst.
     return float(np.clip(noise / distance, 1e-3, 1)) if distance > 0 else 1.0

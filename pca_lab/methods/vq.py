@@ -1,7 +1,5 @@
 """Vector quantisation: stand each sample in for the nearest of p prototypes (k-means)."""
 
-from functools import partial
-
 import numpy as np
 from scipy.linalg import norm
 from scipy.spatial.distance import cdist
@@ -9,6 +7,7 @@ from scipy.spatial.distance import cdist
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
 from pca_lab.methods.groups import group_sums
+from pca_lab.methods.ica import row_products
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.neighbors import nearest
 from pca_lab.methods.progress import steps
@@ -27,7 +26,7 @@ class Samples:
         some = np.sort(X[:: max(1, len(X) // 9)], axis=0)
         self.X, self.middle, self.unit = X, some[len(some) // 2], 1.0
         self.rough = np.empty((len(X), X.shape[1] + 2), np.float32)
-        self.blocks, self.z2 = list(row_blocks(*X.shape, 2**17)), self.rough[:, -1]
+        self.blocks, self.z2 = list(row_blocks(len(X), X.shape[1], 2**17)), self.rough[:, -1]
         with np.errstate(over="ignore"):
             each(self._round, self.blocks)
         if not 1e-6 < self.z2.max() < 1e20:
@@ -54,7 +53,8 @@ class Samples:
             squares.ravel()[labels[part] * m + np.arange(m)] = np.inf
             second[part] = squares.min(axis=0)
 
-        each(compare, row_blocks(len(rows), max(probes.shape), 2**17))
+        heavy = probes.size > 2**12  # enough work a row for threads to pay
+        each(compare, row_blocks(len(rows), max(probes.shape), 2**19 if heavy else 2**17), heavy)
         error = 2e-6 * probes.shape[1] ** 0.5 * (z2 + np.abs(first)) + 1e-36
         margins = np.sqrt((second - error).clip(0, np.inf)) - np.sqrt(np.abs(first) + error)
         close = np.flatnonzero(margins <= 0)
@@ -66,19 +66,11 @@ class Samples:
 
     def error(self, codebook: Array, labels: Array) -> float:
         """|X - codebook[labels]|, from the differences themselves."""
-
-        def length(rows: slice) -> float:
-            differences = codebook.take(labels[rows], axis=0)
-            differences -= self.X[rows]
-            return float(norm(differences.ravel(), check_finite=False))
-
-        return float(norm(each(length, self.blocks)))
+        return norm(each(lambda b: norm((codebook[labels[b]] - self.X[b]).ravel()), self.blocks))
 
 
 def _probes(C: Array) -> Array:
-    probes = np.ones((len(C), C.shape[1] + 2), np.float32)
-    probes[:, :-2], probes[:, -2] = -2 * C, np.vecdot(C, C)
-    return probes
+    return np.concatenate([-2 * C, np.vecdot(C, C)[:, None], np.ones((len(C), 1))], 1, dtype="f")
 
 
 def spread_out_start(samples: Samples, p: int, rng: np.random.Generator) -> Array:
@@ -86,18 +78,14 @@ def spread_out_start(samples: Samples, p: int, rng: np.random.Generator) -> Arra
 
     This is k-means++ (Arthur and Vassilvitskii 2007), keeping the best of a few draws each time.
     """
-
-    def gaps_left(probes: Array, gaps: Array, trials: Array, rows: slice) -> Array:
-        left = np.matmul(probes, rough[rows].T, out=trials[:, rows])
-        return np.minimum(left, gaps[rows], out=left).clip(0, np.inf, out=left).sum(axis=1)
-
-    rough, chosen, parts = samples.rough, [], list(row_blocks(*samples.X.shape))
+    rough, chosen, long = samples.rough, [], samples.X.shape[1] > 256
+    blocks = [rough[rows] for rows in row_blocks(len(rough), rough.shape[1], 2**20)]
     draws, gaps = rng.integers(len(rough), size=1), np.full(len(rough), np.inf, np.float32)
     for _ in range(p):
-        probes = _probes(rough[draws, :-2])
-        probes[:, -1] -= 2e-5  # so that rounding is not a gap
-        trials = np.empty((len(draws), len(rough)), np.float32)
-        best = np.argmin(sum(each(partial(gaps_left, probes, gaps, trials), parts)))
+        P = _probes(rough[draws, :-2])
+        P[:, -1] -= 2e-5  # so that rounding is not a gap
+        trials = np.hstack(each(lambda B: row_products(P, B) if long else P @ B.T, blocks))  # noqa: B023
+        best = np.minimum(trials, gaps, out=trials).clip(0, np.inf, out=trials).sum(axis=1).argmin()
         chosen.append(draws[best])
         gaps = trials[best]
         odds = gaps.cumsum(dtype=float)
@@ -117,9 +105,8 @@ def lloyd(
     """
     X, middle, p = samples.X, samples.middle.astype(float), len(codebook)
     labels, margins = samples.assign(codebook, np.arange(len(X)))
-    blocks = row_blocks(*X.shape, max(2**17, 16 * codebook.size))
-    sums = sum(each(lambda rows: group_sums(X[rows] - middle, labels[rows], p), blocks))
-    counts, small = np.bincount(labels, minlength=p), tol * np.median(samples.z2) / X.shape[1]
+    sums, counts = group_sums(X, labels, p, middle), np.bincount(labels, minlength=p)
+    small = tol * np.median(samples.z2) / X.shape[1]
     for step in steps(max_iter, "VQ", verbose):  # noqa: B007
         moved = middle + sums / np.maximum(counts, 1)[:, None]
         if not counts.all():

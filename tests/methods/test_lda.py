@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import eigh
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from pca_lab import LDA, PCA, datasets
@@ -81,3 +82,28 @@ def test_predict_uses_every_axis():
 def test_bad_labels(y, message):
     with pytest.raises(ValueError, match=message):
         LDA().fit(wine.X[:4], y)
+
+
+@pytest.mark.parametrize("d", [150, 520])
+@pytest.mark.parametrize("form", [np.asfortranarray, np.float32])
+def test_large_data_are_whitened_exactly_in_blocks(d, form):
+    rng, y = np.random.default_rng(0), np.arange(n := 2**21 // d) % 4
+    X = form(1000 + rng.random((4, d))[y] + rng.standard_normal((n, d)))
+    model = LDA().fit(X, y)
+    means = np.array([X[y == k].mean(axis=0, dtype=float) for k in range(4)])
+    assert_allclose(model.means_, means, rtol=1e-13)
+    Y = (X - means[y]) @ model.scalings_
+    assert_allclose(Y.T @ Y / n, np.eye(3), atol=1e-9)
+
+
+@pytest.mark.parametrize("n", [12, 178])
+@pytest.mark.parametrize("shrinkage", [0.3, "auto"])
+def test_axes_solve_the_shrunken_problem_in_any_units(n, shrinkage):
+    X, y = (part[np.linspace(0, 177, n, dtype=int)] for part in (wine.X, wine.y - wine.y.min()))
+    units = np.r_[1e-200, 1e200, np.ones(11)]
+    model = LDA(shrinkage=shrinkage).fit(X * units, y)
+    means = model.means_ / units
+    W, B = np.cov((X - means[y]).T, bias=True), np.cov(means[y].T, bias=True)
+    W += model.shrinkage_ * (np.diag(W.diagonal()) - W)
+    expected = eigh(B, W)[1][:, :-3:-1].T
+    assert_allclose(np.abs(model.components_ * units), np.abs(expected), rtol=1e-6)
