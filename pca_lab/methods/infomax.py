@@ -30,20 +30,14 @@ class Moments(NamedTuple):
 def _moments(Z: Array, W: Array) -> Moments:
     """All four in one pass over the whitened Z, using log cosh s = |s| - log(1 + |tanh s|)."""
     n, p = Z.shape
-    rounded = W.astype(Z.dtype)
     logcosh, ts, tt, ttss = np.zeros(p), np.zeros((p, p)), np.zeros(p), np.zeros((p, p))
     for rows in row_blocks(n, p, max(2**15, 256 * p)):
-        S = rounded @ Z[rows].T
-        T, ones = np.tanh(S), np.ones(S.shape[1], S.dtype)
+        S = W.astype(Z.dtype) @ Z[rows].T
+        T = np.tanh(S)
         ts += row_products(T, S)
-        logcosh += np.abs(S, out=S) @ ones
-        S *= S
-        squares = T * T
-        tt += squares @ ones
-        ttss += row_products(squares, S)
-        np.abs(T, out=T)
-        T += 1
-        logcosh -= np.log(T, out=T) @ ones
+        logcosh += np.abs(S, out=S).sum(axis=1) - np.log(1 + np.abs(T, out=T)).sum(axis=1)
+        tt += np.vecdot(T, T)
+        ttss += row_products(np.square(T, out=T), np.square(S, out=S))
     blur = 1e-13 if Z.dtype == float else 1e-6
     return Moments(logcosh / n, ts / n, 1 - tt / n, np.vecdot(W, W) - ttss / n, blur)
 
@@ -74,8 +68,7 @@ def infomax(
             new = W + D @ W
             new_m = _moments(data, new)
             fall = _loss(W, m, k, extended) - _loss(new, new_m, k, extended)
-            if fall < m.blur * p:
-                data = Z
+            data = data if fall > m.blur * p else Z
             if fall > -m.blur * p:
                 break
             D /= 2

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from pca_lab.arrays import Array
+from pca_lab.methods.finite import energy as sum_of_squares
 from pca_lab.methods.finite import finite
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
@@ -79,7 +80,7 @@ def quotient(X: Array, W: Array, H: Array) -> Array:
 @finite
 def divergence(X: Array, W: Array, H: Array, Q: Array) -> float:
     """Σ X log Q - X + W H, for Q = X / (W H)."""
-    x, q = _entries(X), _entries(Q)
+    x, q = (np.asarray(M.data) if issparse(M) else M.ravel() for M in (X, Q))
     parts = row_blocks(len(x), 1, 2**15)
     terms = sum(float(x[part] @ (np.log(q[part] + TINY) - 1)) for part in parts)
     return max(0.0, terms + float(W.sum(axis=0, dtype=float) @ H.sum(axis=1, dtype=float)))
@@ -103,22 +104,11 @@ def squared_error(X: Array, W: Array, H: Array) -> float:
 
 
 @finite
-def sum_of_squares(X: Array) -> float:
-    x = _entries(X)
-    return sum(float(x[part] @ x[part]) for part in row_blocks(len(x), 1, 2**15))
-
-
-@finite
 def divided(X: Array, unit: float, dtype: type = np.float64) -> Array:
     """X / unit as a new dense or sparse matrix of this dtype."""
     if isinstance(X, csr_array):
         return csr_array((divided(X.data, unit, dtype), X.indices, X.indptr), shape=X.shape)
     return np.divide(X, unit, out=np.empty(X.shape, dtype))
-
-
-def _entries(X: Array) -> Array:
-    """The stored numbers of a dense or sparse matrix, in one flat array."""
-    return np.asarray(X.data) if issparse(X) else X.ravel()
 
 
 @finite

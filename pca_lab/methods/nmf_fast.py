@@ -1,26 +1,13 @@
 """Faster ways down the same two losses as `nmf`, and the weights of new samples."""
 
-from itertools import islice
-
 import numpy as np
 from scipy.optimize import nnls
 
 from pca_lab.arrays import Array
-from pca_lab.methods.finite import finite
+from pca_lab.methods import nmf
+from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import row_blocks
-from pca_lab.methods.nmf import (
-    TINY,
-    Method,
-    Solver,
-    balance,
-    divergence,
-    divided,
-    expanded_error,
-    quotient,
-    sum_of_squares,
-    update_parts,
-    update_weights,
-)
+from pca_lab.methods.nmf import TINY, Method, Solver, quotient, update_parts, update_weights
 
 
 def _sweep(H: Array, WtX: Array, WtW: Array, passes: int = 2) -> Array:
@@ -47,7 +34,7 @@ def coordinate_descent(X: Array, W: Array, H: Array) -> Solver:
     Each factor is fitted to where the other is heading, not to where it stands. A step that
     would raise the loss is dropped, and the momentum with it, so the loss never rises.
     """
-    total, loss = sum_of_squares(X), np.inf
+    total, loss = energy(X), np.inf
     Wt = ahead = np.ascontiguousarray(W.T)
     H_before, momentum, ceiling = H, 0.5, 1.0
     while True:
@@ -55,7 +42,7 @@ def coordinate_descent(X: Array, W: Array, H: Array) -> Solver:
         H_new = _extrapolate(H_before, H_swept, momentum)
         HXt, HHt = np.ascontiguousarray((X @ H_new.T).T), H_new @ H_new.T
         Wt_new = _sweep(ahead, HXt, HHt)
-        new_loss = expanded_error(total, Wt_new, HXt, HHt)
+        new_loss = nmf.expanded_error(total, Wt_new, HXt, HHt)
         if new_loss <= loss:
             ahead = _extrapolate(Wt, Wt_new, momentum)
             Wt, H, H_before, loss = Wt_new, H_new, H_swept, new_loss
@@ -76,8 +63,8 @@ def _extrapolate(before: Array, now: Array, momentum: float) -> Array:
 @finite
 def head_start(X: Array, unit: float, W: Array, H: Array) -> tuple[Array, Array]:
     """A start for the divergence of X / unit, from 20 of the squared error's far longer steps."""
-    W, H, _ = next(islice(single_precision_first(coordinate_descent, X, unit, W, H), 19, None))
-    W, H = balance(W, H)
+    W, H, *_ = nmf.settle(single_precision_first(coordinate_descent, X, unit, W, H), 0, 20)
+    W, H = nmf.balance(W, H)
     return np.maximum(W, 0.05 * W.mean()), np.maximum(H, 0.05 * H.mean())
 
 
@@ -96,7 +83,7 @@ def divergence_with_momentum(X: Array, W: Array, H: Array) -> Solver:
         W_landed = update_weights(quotient(X, W, H_new), W, H_new)
         W_new = _carry_on(W_before, W_landed, momentum)
         Q = quotient(X, W_new, H_new)
-        new_loss = divergence(X, W_new, H_new, Q)
+        new_loss = nmf.divergence(X, W_new, H_new, Q)
         if new_loss <= loss:
             W, H, W_before, H_before = W_new, H_new, W_landed, H_landed
             loss, run = new_loss, run + 1
@@ -116,13 +103,16 @@ def single_precision_first(solver: Method, X: Array, unit: float, W: Array, H: A
     """Run a solver on X / unit in float32, which is twice as fast, until that starts to matter.
 
     Each step starts afresh from X, so rounding does not pile up. It only blurs the loss, by
-    about 1e-7 of the size of X. Once the loss is small or stalls, float64 takes over.
+    about 1e-7 of the size of X. Once the loss is small or stalls, float64 takes over. The plain
+    updates never drop a step, so they stall when they fall by no more than that blur.
     """
     size, best, stalled = X.sum() / unit, (W, H, np.inf), 0
+    blur = 0 if solver in (coordinate_descent, divergence_with_momentum) else 3e-7 * size
     for dtype in np.float32, np.float64:
-        for step in solver(divided(X, unit, dtype), best[0].astype(dtype), best[1].astype(dtype)):
-            stalled = stalled + 1 if best[2] - step[2] < 3e-7 * size else 0
-            if dtype is np.float32 and (stalled > 4 or step[2] <= 1e-3 * size):
+        W, H = best[0].astype(dtype), best[1].astype(dtype)
+        for step in solver(nmf.divided(X, unit, dtype), W, H):
+            stalled = stalled + 1 if best[2] - step[2] <= blur else 0
+            if dtype is np.float32 and (stalled > 3 or step[2] <= 1e-3 * size):
                 best = best if stalled else (step[0], step[1], np.inf)
                 break
             best = step if step[2] <= best[2] else best
