@@ -68,7 +68,7 @@ def _iterate(S: Implicit, p: int, width: int) -> tuple[Array, Array] | None:
             T[start : j + width + 1, j] = _extend(Q[: j + width + 1], v, start, rng)
         start, size = size, size + width  # S is symmetric, so Q S has nothing along older blocks
         full = size + width > room
-        if size < next_look and not full:
+        if size < next_look and not full and step != S.patience:
             continue
         values, U = np.linalg.eigh(T[:size, :size], "U")
         values, U = values[::-1], U.T[::-1]
