@@ -139,14 +139,13 @@ def random_start(X: Array, p: int, rng: np.random.Generator) -> tuple[Array, Arr
 
 @finite
 def svd_start(X: Array, p: int) -> tuple[Array, Array]:
-    """W and H from the SVD (Boutsidis and Gallopoulos 2008), the same on every run.
+    """W and H from the SVD (Boutsidis and Gallopoulos 2008), with no randomness.
 
     Each term y aᵀ of the SVD is cut down to y₊a₊ᵀ or y₋a₋ᵀ, whichever is larger. Zeros become
     small numbers, because multiplying could never move them.
     """
-    large = X.shape[0] * X.shape[1] >= 2**18 and min(X.shape) > 3 * (p + 10)
-    A = _rough_axes(X, p) if large else truncated_svd(X, p).A
-    Y = X @ A.T
+    A, _, _, Y = truncated_svd(X, p)
+    Y = X @ A.T if Y is None else Y
     plus, minus = (
         np.linalg.norm(np.maximum(sign * Y, 0), axis=0)
         * np.linalg.norm(np.maximum(sign * A, 0), axis=1)
@@ -156,15 +155,6 @@ def svd_start(X: Array, p: int) -> tuple[Array, Array]:
     W, H = np.maximum(Y * flip, 0), np.maximum(A * flip[:, None], 0)
     W, H = balance(W, H)
     return np.maximum(W, 0.25 * W.mean()), np.maximum(H, 0.25 * H.mean())
-
-
-def _rough_axes(X: Array, p: int) -> Array:
-    """Nearly the leading axes, by a few rounds of power iteration. A start needs no more."""
-    X = divided(X, X.max() or 1.0, np.float32)
-    V = np.random.default_rng(0).random((p + 10, X.shape[1]), np.float32) - 0.5
-    for _ in range(3):
-        V = truncated_svd((X @ V.T).T @ X, len(V)).A.astype(np.float32)
-    return truncated_svd(X @ V.T, p).A @ V
 
 
 @finite

@@ -111,7 +111,7 @@ def test_updates_of_large_data_follow_those_in_double_precision(updates, loss):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("unit", [0, 1e-15, 1e15])
-def test_large_data_of_low_rank_are_factorised_from_the_rough_start(form, unit):
+def test_large_data_of_low_rank_are_factorised(form, unit):
     X = unit * np.kron(np.diag([1.0, 2, 3]), np.ones((180, 170)))
     assert NMF(4, tol=0, max_iter=40).fit(form(X)).reconstruction_err_ <= 1e-6 * np.linalg.norm(X)
 
