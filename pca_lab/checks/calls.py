@@ -30,6 +30,7 @@ class Raised:
     function: str = ""
     line_number: int = 0
     line: str = ""
+    caller: str = ""  # the answer's own line, if that one is in a function that it called
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,7 @@ def _locate(error: BaseException) -> Raised:
     if not frames:
         return Raised(kind, message)
     notebook = frames[0][0].f_globals
-    frame, number = [(frame, n) for frame, n in frames if frame.f_globals is notebook][-1]
-    line = linecache.getline(frame.f_code.co_filename, number).strip()
-    return Raised(kind, message, frame.f_code.co_name, number, line)
+    own = [(frame.f_code, n) for frame, n in frames if frame.f_globals is notebook]
+    lines = [linecache.getline(code.co_filename, n).strip() for code, n in own]
+    (code, number), caller = own[-1], lines[0] if lines[0] != lines[-1] else ""
+    return Raised(kind, message, code.co_name, number, lines[-1], caller)

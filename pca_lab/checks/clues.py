@@ -206,6 +206,10 @@ def _mixed_lengths(results: Results, index: int) -> str | None:
     for axis, (has, wanted) in enumerate(zip(got, right, strict=False)):
         if has != wanted and label(has) and label(wanted):
             return f"Its length along axis {axis} is {label(has)}, and should be {label(wanted)}."
+        extra = {one - other for one, other in zip(has, wanted, strict=True)}
+        if len(extra) == 1 and (by := extra.pop()) and label(wanted):
+            off = f"{abs(by)} too {'long' if by > 0 else 'short'}"
+            return f"Axis {axis} is always {off}: its length should be just {label(wanted)}."
     return None
 
 

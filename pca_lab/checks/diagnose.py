@@ -42,7 +42,8 @@ def diagnose(
         if not step.last_resort:
             name, advice = step.name, step.advice
         elif name == UNRECOGNISED:
-            name, advice = step.name, advice.replace(task.claim, step.advice)
+            results = [(t.case, t.output) for t in trials if not isinstance(t.output, Malformed)]
+            name, advice = _with_clues((step.name, step.advice), clues.wrong_numbers(results))
     elif (error := _wrong(trials)[0].attempt.error) is not None:
         told = explain_error(error)[1]
         if advice.startswith(told) and (step := _broken_step(task, trials, call)):
@@ -103,7 +104,9 @@ def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
             "`return` is reached."
         )
     if isinstance(wrong.output, Malformed):
-        return wrong.output.args
+        name, advice = wrong.output.args
+        wanted = name == "wrong-count" and task.returns
+        return name, f"{advice} Return `{', '.join(task.returns)}`." if wanted else advice
     results = [(t.case, t.output) for t in trials if not isinstance(t.output, Malformed)]
     general = explain_outputs(results, wrong.case, wrong.output)
     if general and general[0] == "not-finite":

@@ -45,6 +45,12 @@ _CAUSES = [
     ),
     (
         "wrong-signature",
+        r"missing \d+ required positional",
+        "A call has too few arguments. Keep the stub's parameters, and check those of what you "
+        "call. A list that holds several arguments needs `*` in front.",
+    ),
+    (
+        "wrong-signature",
         r"positional argument",
         "Keep the stub's parameters, and check those of what you call.",
     ),
@@ -155,8 +161,9 @@ _CAUSES = [
     (
         "shape-clash",
         r"must be square|expected square",
-        "That routine needs a square matrix, and this one is not square. Eigenvalues belong to a "
-        "matrix such as the covariance, and `np.linalg.lstsq` solves equations of any shape.",
+        "That routine needs a square matrix, and this one is not square. Only a square one, such "
+        "as the covariance, has eigenvalues or an inverse. `solve` takes it first, and "
+        "`np.linalg.lstsq` solves equations of any shape.",
     ),
     (
         "no-root",
@@ -243,6 +250,8 @@ def explain_error(error: Raised) -> tuple[str, str]:
     place = f" in `{error.function}`, at line {error.line_number}" if error.function else ""
     line = f": `{error.line}`" if error.line else ""
     where = f"It raised {error.kind}{place}{line}."
+    if error.caller:
+        where += f" If that line is right, look at what is passed in `{error.caller}`."
     for name, pattern, cause in _CAUSES:
         if found := re.search(pattern, f"{error.kind}: {error.message}"):
             return name, f"{where} {cause.format(*found.groups())}"

@@ -147,6 +147,7 @@ def table(X, Y):
         ("distances_to", lambda X, q: lengths(X, q)[1:], "The first is missing"),
         ("distances_to", lambda X, q: lengths(X, q)[:-1], "stops too soon"),
         ("distances_to", lambda X, q: np.tile(lengths(X, q), 2), "Cut it down"),
+        ("distances_to", lambda X, q: np.ones(len(X) + 1) * q[0], "always 1 too long"),
         ("distances_to", lambda X, q: lengths(X, q).sum(), "boiled down"),
         ("distances_to", lambda X, q: lengths(X.T, 0), "columns of `X`, and should be"),
         ("distances_to", lambda X, q: lengths(X[:, :2], q[:2]), "only in two dimensions"),
@@ -200,6 +201,7 @@ def test_a_result_shows_how_it_is_wrong(name, answer, clue):
         ("scipy.optimize.brentq(np.exp, 0, 1)", "both ends"),
         ("scipy.optimize.brentq(np.sqrt, -1, 1)", "gives NaN"),
         ("(total := total + 1)", "no value yet"),
+        ("(lambda a, b: a)([X, X])", "needs `*` in front"),
         ("X.mean(2)", "no such axis"),
         ("X.reshape(3, 3)", "multiply to 8"),
     ],
@@ -269,6 +271,7 @@ def test_a_last_resort_waits_for_every_other_diagnosis():
     [
         (lambda X: (X.min(0), X.max(0), -X.sum(0)), "`total` has the wrong sign"),
         (lambda X: (X.min(0), X[0], X.sum(0)), "Only `high` is wrong"),
+        (lambda X: X.min(), "nothing else. Return `low, high, total`"),
         (lambda X: (X[1], X[0], X.sum(0)), "`total` right, so look at `low` and `high`"),
         (lambda X: (X.max(0), X.min(0), X.sum(0)), "order. Return `low, high, total`"),
     ],
@@ -283,3 +286,16 @@ def test_a_fault_quotes_what_it_measured():
     task = toy(lambda X: 0.0, judge=faults.judge, mistakes=faults.mistakes())
     found = verdict(task, lambda X: 300.04 + len(X), 0)
     assert found.mistake == "big" and "It is 304.0." in found.headline
+
+
+def mean_of(X, axis):
+    return X.mean(axis=axis)
+
+
+def passes_a_wrong_axis(X):
+    return X - mean_of(X, 2)
+
+
+def test_an_exception_in_a_helper_shows_the_call_too():
+    told = verdict(plain_task("center"), passes_a_wrong_axis, 0).headline
+    assert "`return X.mean(axis=axis)`" in told and "`return X - mean_of(X, 2)`" in told

@@ -1,321 +1,344 @@
 """Tasks of 16_autoencoders."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson16_puzzles import (
-    ADAM_STEP,
-    BACKPROPAGATION,
+from pca_lab.checks.steps import slips
+from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.tasks.lesson16_backward import BACKPROPAGATE, LAYER_BACKWARD
+from pca_lab.checks.tasks.lesson16_linear import LINEAR_GRADIENTS, SLOPES_BY_HAND, TIED_GRADIENT
+from pca_lab.checks.tasks.lesson16_puzzles import ADAM_STEP, TANGLED_CODES, THREAD_POINTS
+from pca_lab.checks.tasks.lesson16_shared import (
     BEND,
-    NO_TWO,
-    NOT_AVERAGED,
-    OVER_ENTRIES,
-    TANGLED_CODES,
-    THREAD_POINTS,
-    TIED_GRADIENT,
-    linear_networks,
+    Parts,
+    Step,
+    network,
     numbers,
-    relative,
+    once_right,
+    unbiased,
 )
-from pca_lab.reference.autoencoder import (
-    Network,
-    backpropagate,
-    decode,
-    encode,
-    layer_backward,
-    linear_gradients,
-    two_layers,
-)
-
-Gradients = tuple[Array, ...]
+from pca_lab.reference.autoencoder import Network, decode, encode, two_layers
 
 
-def _scaled(gradients: Callable[..., Gradients]) -> list[Mistake]:
-    """The right gradients of an error that has the wrong factor in front."""
-
-    def times(factor: Callable[[Array], float]) -> Callable[..., Gradients]:
-        return lambda X, *rest: tuple(factor(X) * part for part in gradients(X, *rest))
-
-    return [
-        Mistake("missing-two", NO_TWO, like=times(lambda X: 0.5)),
-        Mistake("not-averaged", NOT_AVERAGED, like=times(len)),
-        Mistake("averages-features", OVER_ENTRIES, like=times(lambda X: 1 / X.shape[1])),
-        Mistake(
-            "miss-reversed",
-            "Every slope has the wrong sign. The miss is the rebuild minus its target.",
-            like=times(lambda X: -1),
-        ),
-    ]
-
-
-def _network(rng: Generator, d: int, h: int, p: int) -> list[Array]:
-    """Biases are not 0, and no unit's input is exactly 0, where a rectifier has no slope."""
-    sizes = [(d, h), (h, p), (p, h), (h, d)]
-    return [rng.normal(0, 0.8, shape) for size in sizes for shape in (size, size[1:])]
-
-
-def _halves(rng: Generator) -> list[tuple[Array, ...]]:
+def _halves(rng: Generator) -> list[Parts]:
     sizes = [(2, 2, 3, 1), (7, 5, 6, 3), (1, 3, 8, 2), (4, 4, 4, 4)]
-    return [(numbers(rng, n, d), *_network(rng, d, h, p)[:4]) for n, d, h, p in sizes]
+    return [(numbers(rng, n, d), *network(rng, d, h, p)[:4]) for n, d, h, p in sizes]
 
 
-def _layers(rng: Generator) -> list[tuple[Array, Array, Array]]:
-    sizes = [(2, 1, 3, 1), (7, 5, 3, 1e-6), (1, 3, 2, 1), (4, 4, 4, 100)]
-    return [
-        (numbers(rng, n, j), numbers(rng, j, k), unit * numbers(rng, n, k))
-        for n, j, k, unit in sizes
-    ]
+def _half(
+    H: Array,
+    W1: Array,
+    b1: Array,
+    W2: Array,
+    b2: Array,
+    bend: Step = lambda Z: Z.clip(0),
+    first: Step = lambda bend, Z, b: bend(Z + b),
+    fed: str = "hidden",
+    second: Step = lambda Z, b1, b2: Z + b2,
+    last: Step = np.asarray,
+    given: str = "hidden",
+) -> Parts:
+    tables = {"input": H, "unbent": H @ W1 + b1, "hidden": first(bend, H @ W1, b1)}
+    return tables[given], last(second(tables[fed] @ W2, b1, b2))
 
 
-def _batches(rng: Generator) -> list[tuple[Array, Array, Network]]:
-    sizes = [(3, 2, 4, 1), (9, 5, 7, 2), (1, 4, 9, 3), (6, 6, 6, 6)]
-    return [
-        (numbers(rng, n, d), numbers(rng, n, d), _network(rng, d, h, p)) for n, d, h, p in sizes
-    ]
+_RECTIFIER = "A rectifier keeps each positive number as it is, and makes the rest 0."
 
-
-def _gated(gate: Callable[[int, Array, Array], Array]) -> Callable[..., Gradients]:
-    """Backpropagation in which `gate(layer, G, output)` takes G back through each layer's bend."""
-
-    def gradients(X: Array, target: Array, net: Network) -> Gradients:
-        H1, Y = two_layers(X, *net[:4])
-        H3, output = two_layers(Y, *net[4:])
-        values, G = [X, H1, Y, H3, output], 2 * (output - target) / len(X)
-        found: list[Array] = []
-        for layer in (4, 3, 2, 1):
-            G = gate(layer, G, values[layer])
-            *both, G = layer_backward(values[layer - 1], net[2 * layer - 2], G)
-            found = both + found
-        return tuple(found)
-
-    return gradients
-
-
-def _gates_at(*layers: int) -> Callable[..., Gradients]:
-    return _gated(lambda layer, G, output: G * (output > 0) if layer in layers else G)
+TWO_LAYERS = Task(
+    name="two_layers",
+    section=BEND,
+    claim="`hidden` should be H W1 + b1 with its negatives made 0, and `output` should be "
+    "hidden W2 + b2.",
+    solve=two_layers,
+    draw=_halves,
+    returns=("hidden", "output"),
+    mistakes=[
+        *slips(
+            _half,
+            bend=[
+                (
+                    np.asarray,
+                    "no-bend",
+                    "Nothing bends. Make the first layer's negative entries 0.",
+                ),
+                (
+                    lambda Z: Z.max(0),
+                    "max-for-maximum",
+                    "`np.max(Z, 0)` takes the largest of each "
+                    "column. `np.maximum(Z, 0)` compares each entry with 0.",
+                ),
+                (
+                    lambda Z: 1.0 * (Z > 0),
+                    "wrong-bend",
+                    f"`hidden` only says which units are on. {_RECTIFIER}",
+                ),
+                (lambda Z: Z[Z > 0], "wrong-bend", f"`Z[Z > 0]` drops entries. {_RECTIFIER}"),
+                (np.abs, "wrong-bend", f"`abs` turns the negatives round. {_RECTIFIER}"),
+                (lambda Z: Z.clip(None, 0), "wrong-bend", f"You kept the negatives. {_RECTIFIER}"),
+                (lambda Z: Z.clip(0, 1), "wrong-bend", f"You cut `hidden` off at 1. {_RECTIFIER}"),
+            ],
+            first=[
+                (
+                    lambda bend, Z, b: bend(Z) + b,
+                    "bias-after-bend",
+                    "The bias goes inside the rectifier, where it decides when a unit switches on.",
+                ),
+                (lambda bend, Z, b: bend(Z), "misplaces-bias", "`b1` is never added."),
+                (lambda bend, Z, b: bend(Z - b), "misplaces-bias", "`b1` is subtracted. Add it."),
+            ],
+            fed=[
+                (table, "wrong-input", f"The second layer is fed {what}. Feed it `hidden`.")
+                for table, what in [
+                    ("unbent", "the numbers before the rectifier"),
+                    ("input", "`H`"),
+                ]
+            ],
+            second=[
+                (lambda Z, b1, b2: Z, "misplaces-bias", "`b2` is never added."),
+                (
+                    lambda Z, b1, b2: Z + b1,
+                    "misplaces-bias",
+                    "The second layer adds `b1` for `b2`.",
+                ),
+            ],
+            last=[
+                (
+                    lambda Z: Z.clip(0),
+                    "bends-output",
+                    "The second layer has no rectifier: codes and centred pixels may be negative.",
+                )
+            ],
+            given=[
+                ("unbent", "hidden-before-bend", "Return `hidden` as it is after the rectifier.")
+            ],
+        ),
+        Mistake(
+            "misplaces-bias",
+            "It is right when the biases are 0. Each layer adds its own bias to every row, once, "
+            "straight after its matrix product.",
+            right_on=lambda H, *half: (H, *unbiased(half)),
+        ),
+        Mistake(
+            "combines-samples",
+            "It is right for one sample. With more, each row must go through on its own.",
+            right_on=lambda H, *half: (H[:1], *half),
+        ),
+        Mistake(
+            "wrong-bend",
+            "It is right while no number is negative, so look at the rectifier. It comes once, "
+            f"after H W1 + b1. {_RECTIFIER}",
+            right_on=lambda *args: tuple(map(np.abs, args)),
+        ),
+        once_right(
+            two_layers,
+            [0],
+            "second-layer",
+            "The second layer multiplies `hidden` by W2 and adds b2, and does nothing more.",
+        ),
+        Mistake(
+            "wrong-bend",
+            f"The layers are right, but the bend between them is not. {_RECTIFIER}",
+            when=lambda out, H, W1, b1, W2, b2: (
+                np.allclose(out[0] @ W2 + b2, out[1])
+                and np.all(np.diff(out[0].ravel()[np.argsort(H @ W1 + b1, axis=None)]) >= 0)
+            ),
+            last_resort=True,
+        ),
+    ],
+)
 
 
 def _walks(rng: Generator) -> list[tuple[object, ...]]:
     sizes = [(3, 6, 1, 4), (6, 9, 2, 7), (4, 8, 3, 2), (5, 12, 2, 5)]
-    return [(*numbers(rng, 2, d), _network(rng, d, h, p), steps) for d, h, p, steps in sizes]
+    return [(*numbers(rng, 2, d), network(rng, d, h, p), steps) for d, h, p, steps in sizes]
 
 
-def _codes(start: Array, end: Array, net: Network, steps: int, endpoint: bool = True) -> Array:
-    return np.linspace(encode(start, net), encode(end, net), steps, endpoint=endpoint)
+def _walk(
+    start: Array,
+    end: Array,
+    net: Network,
+    steps: int,
+    blended: str = "codes",
+    shares: Step = lambda steps: np.linspace(0, 1, steps),
+    blend: Step = lambda a, b, s: a + s * (b - a),
+    encoder: Step = encode,
+    decoder: Step = decode,
+) -> Array:
+    def at(stage: str, ends: Array) -> Array:
+        return blend(*ends, shares(steps)[:, None]) if stage == blended else ends
+
+    codes = encoder(at("samples", np.array([start, end])), net)
+    return at("rebuilds", decoder(at("codes", codes), net))
 
 
-def _between_hidden(start: Array, end: Array, net: Network, steps: int) -> Array:
-    first, last = two_layers(np.array([start, end]), *net[:4])[0]
-    return decode(np.linspace(first, last, steps), net)
+_TOOK_HIDDEN = (
+    "`two_layers` returns `(hidden, output)`, and you took the first. The code and the drawing are "
+    "both outputs."
+)
+_BLEND = "Go from the first code by a share of the difference, second minus first."
+_BOTH_ENDS = "Include both ends."
 
-
-def _faded(start: Array, end: Array, net: Network, steps: int) -> Array:
-    first, last = decode(_codes(start, end, net, 2), net)
-    return np.linspace(first, last, steps)
-
+CODE_WALK = Task(
+    name="code_walk",
+    section="Digits through two numbers",
+    claim="Row k should be the decoding of the point k / (steps − 1) of the way between the two "
+    "codes. Both come from `two_layers`: it encodes with `net[:4]`, and decodes with `net[4:]`.",
+    solve=lambda start, end, net, steps: _walk(start, end, net, steps),
+    draw=_walks,
+    mistakes=[
+        Mistake(
+            "walks-in-pixels",
+            "That is a fade in pixels. Encode the two ends, blend their codes, and decode those.",
+            like=lambda start, end, net, steps: np.linspace(start, end, steps),
+        ),
+        *slips(
+            _walk,
+            blended=[
+                (
+                    "samples",
+                    "walks-in-pixels",
+                    "You blended the samples and then encoded the "
+                    "blends. Encode the two ends, and blend their codes.",
+                ),
+                (
+                    "rebuilds",
+                    "blends-rebuilds",
+                    "You decoded the two ends and blended the pictures, "
+                    "which is only a fade. Blend the codes, and decode each blend.",
+                ),
+            ],
+            shares=[
+                (
+                    lambda n: np.arange(n) / n,
+                    "stops-short",
+                    f"The walk stops one step short of the second code. {_BOTH_ENDS}",
+                ),
+                (
+                    lambda n: np.arange(1, n + 1) / n,
+                    "wrong-shares",
+                    f"The first code is left out. {_BOTH_ENDS}",
+                ),
+                (
+                    lambda n: np.arange(1, n + 1) / (n + 1),
+                    "wrong-shares",
+                    f"Every point is inside. {_BOTH_ENDS}",
+                ),
+                (
+                    lambda n: np.arange(n + 1) / n,
+                    "wrong-shares",
+                    "There is a point too many. `steps` counts the points, and not the gaps.",
+                ),
+                (
+                    lambda n: np.linspace(0, 1),
+                    "wrong-shares",
+                    "`np.linspace` gives 50 points, unless you pass it `steps`.",
+                ),
+                (
+                    np.arange,
+                    "wrong-shares",
+                    "Each step is the whole way long. Divide it into `steps` − 1 gaps.",
+                ),
+                (
+                    lambda n: np.arange(n) // (n - 1),
+                    "wrong-shares",
+                    "The shares of the way are rounded down, as by `//`, so the walk jumps.",
+                ),
+            ],
+            blend=[
+                (
+                    lambda a, b, s: a + s * b,
+                    "wrong-blend",
+                    f"You add a share of the second code. {_BLEND}",
+                ),
+                (lambda a, b, s: a + s * (a - b), "wrong-blend", f"The walk leads away. {_BLEND}"),
+                (
+                    lambda a, b, s: a + s * abs(b - a),
+                    "wrong-blend",
+                    f"`abs` loses the direction. {_BLEND}",
+                ),
+                (lambda a, b, s: s * (b - a), "wrong-blend", f"The walk starts from 0. {_BLEND}"),
+                (
+                    lambda a, b, s: b + s * (a - b),
+                    "reversed",
+                    "The walk goes from `end` to `start`.",
+                ),
+                (
+                    lambda a, b, s: a + 0 * s,
+                    "wrong-blend",
+                    "The walk never leaves the first code. "
+                    "Is `start` encoded twice, or the share never used?",
+                ),
+                (
+                    lambda a, b, s: b + 0 * s,
+                    "wrong-blend",
+                    "Every point is the second code. Is `end` encoded twice?",
+                ),
+            ],
+            encoder=[
+                (lambda X, net: two_layers(X, *net[:4])[0], "hidden-for-output", _TOOK_HIDDEN),
+                (
+                    lambda X, net: encode(X, net).clip(0),
+                    "bends-output",
+                    "The code has no rectifier.",
+                ),
+                (lambda X, net: X, "not-encoded", "The two ends are never encoded."),
+            ],
+            decoder=[
+                (lambda Y, net: two_layers(Y, *net[4:])[0], "hidden-for-output", _TOOK_HIDDEN),
+                (lambda Y, net: Y, "returns-codes", "The points of the walk are never decoded."),
+                (
+                    lambda Y, net: decode(Y, net).clip(0),
+                    "bends-output",
+                    "The drawing has no rectifier.",
+                ),
+                (encode, "wrong-half", "You decode with the encoder. The decoder is `net[4:]`."),
+            ],
+        ),
+        Mistake(
+            "wrong-shares",
+            "The two ends are right, and the points between are not. Their codes should be evenly "
+            "spaced, with `steps` − 1 equal gaps.",
+            right_on=lambda start, end, net, steps: (start, end, net, 2),
+        ),
+        Mistake(
+            "wrong-blend",
+            "Encoding and decoding are right, but the walk doesn't run from the first code to the "
+            f"second. {_BLEND} The shares run from 0 to 1.",
+            right_on=lambda start, end, net, steps: (start, start, net, steps),
+        ),
+        Mistake(
+            "misplaces-bias",
+            "It is right when every bias is 0. Each of the four layers adds its own, before any "
+            "rectifier, as your `two_layers` does.",
+            right_on=lambda start, end, net, steps: (start, end, unbiased(net), steps),
+        ),
+        Mistake(
+            "no-bend",
+            "It is right while no number is negative, so a rectifier is missing or extra. Only "
+            "layers 1 and 3 bend, as in your `two_layers`.",
+            right_on=lambda a, b, net, steps: (abs(a), abs(b), [abs(part) for part in net], steps),
+        ),
+        Mistake(
+            "wrong-blend",
+            f"The first row is right, but the walk doesn't end at the second code. {_BLEND}",
+            when=lambda out, start, end, net, steps: np.allclose(
+                out[0], decode(encode(start, net), net)
+            ),
+            last_resort=True,
+        ),
+    ],
+)
 
 TASKS = (
-    Task(
-        name="slopes_by_hand",
-        section="A bottleneck",
-        claim="Each slope is the slope by the code, times the feature that the weight multiplies.",
-        solve=lambda: np.array([20, 40]),
-        mistakes=[
-            Mistake("missing-two", NO_TWO, like=lambda: [10, 20]),
-            Mistake(
-                "decoder-slopes",
-                "Those are the decoder's slopes. Go back one more layer.",
-                like=lambda: [12, 24],
-            ),
-            Mistake(
-                "skips-decoder",
-                "The blame reaches the code through the weights of D. Multiply each output's "
-                "slope by its weight, and add.",
-                when=lambda slopes: slopes.tolist() in ([4, 16], [4, 8]),
-            ),
-        ],
-        tolerance=1e-3,
-    ),
-    Task(
-        name="linear_gradients",
-        section=BACKPROPAGATION,
-        claim="Each entry should be the slope of J by that weight. Check one by nudging it.",
-        solve=linear_gradients,
-        draw=linear_networks,
-        invariant=lambda out, *args: relative(out, linear_gradients(*args)),
-        mistakes=[
-            *_scaled(linear_gradients),
-            Mistake(
-                "assumes-tied",
-                "The blame goes back to the code through the decoder, as G Dᵀ. E is not Dᵀ here.",
-                like=lambda X, E, D: (
-                    X.T @ (X @ E @ D - X) @ E * 2 / len(X),
-                    linear_gradients(X, E, D)[1],
-                ),
-            ),
-        ],
-    ),
+    SLOPES_BY_HAND,
+    LINEAR_GRADIENTS,
     TIED_GRADIENT,
     TANGLED_CODES,
-    Task(
-        name="two_layers",
-        section=BEND,
-        claim="`hidden` should be H W1 + b1 with its negatives made 0, and `output` should be "
-        "hidden W2 + b2.",
-        solve=two_layers,
-        draw=_halves,
-        mistakes=[
-            Mistake(
-                "no-bend",
-                "Nothing bends. Make the first layer's negative entries 0.",
-                like=lambda H, W1, b1, W2, b2: (H @ W1 + b1, (H @ W1 + b1) @ W2 + b2),
-            ),
-            Mistake(
-                "max-for-maximum",
-                "`np.max(Z, 0)` takes the largest of each column. `np.maximum(Z, 0)` compares "
-                "each entry with 0.",
-                like=lambda H, W1, b1, W2, b2: (hidden := np.max(H @ W1 + b1, 0), hidden @ W2 + b2),
-            ),
-            Mistake(
-                "bends-output",
-                "The second layer has no rectifier: codes and centred pixels may be negative.",
-                like=lambda *args: tuple(part.clip(0) for part in two_layers(*args)),
-            ),
-            Mistake(
-                "hidden-before-bend",
-                "The output is right. Return `hidden` as it is after the rectifier.",
-                like=lambda H, W1, b1, *rest: (H @ W1 + b1, two_layers(H, W1, b1, *rest)[1]),
-            ),
-            Mistake(
-                "bias-after-bend",
-                "The bias goes inside the rectifier, where it decides when a unit switches on.",
-                like=lambda H, W1, b1, W2, b2: (hidden := (H @ W1).clip(0) + b1, hidden @ W2 + b2),
-            ),
-        ],
-    ),
-    Task(
-        name="layer_backward",
-        section=BACKPROPAGATION,
-        claim="The three results should be the lecture's three sums, by W, by b and by H.",
-        solve=layer_backward,
-        draw=_layers,
-        invariant=lambda out, *args: relative(out, layer_backward(*args)),
-        mistakes=[
-            Mistake(
-                "mean-for-bias",
-                "The bias touches every sample, so its slopes add up. Don't average them.",
-                like=lambda H, W, G: (H.T @ G, G.mean(axis=0), G @ W.T),
-            ),
-            Mistake(
-                "averaged-twice",
-                "You divided by n, but that factor is inside G already.",
-                like=lambda H, W, G: (H.T @ G / len(H), G.mean(axis=0), G @ W.T),
-            ),
-            Mistake(
-                "bias-axis",
-                "There is one bias for each column of G, so add down the rows: which `axis`?",
-                like=lambda H, W, G: (H.T @ G, G.sum(axis=1), G @ W.T),
-            ),
-            Mistake(
-                "gate-too-early",
-                "This layer has no bend, and H may be negative. Leave rectifiers to the next task.",
-                like=lambda H, W, G: (H.T @ G, G.sum(axis=0), G @ W.T * (H > 0)),
-            ),
-        ],
-    ),
-    Task(
-        name="backpropagate",
-        section=BEND,
-        claim="Each entry should be the slope of J by that weight. Check by nudging, from the "
-        "last layer back, to find where they first go wrong.",
-        solve=backpropagate,
-        draw=_batches,
-        mistakes=[
-            *_scaled(backpropagate),
-            Mistake(
-                "no-gates",
-                "The gradient passes through the rectifiers unchanged. Make it 0 wherever a "
-                "unit's output was 0. Test with `> 0`, since an output is never below 0.",
-                like=_gates_at(),
-            ),
-            *(
-                Mistake(
-                    "one-gate",
-                    f"There are two rectifiers, and the gradient ignores that of the {half}.",
-                    like=_gates_at(other),
-                )
-                for half, other in [("encoder", 3), ("decoder", 1)]
-            ),
-            *(
-                Mistake(
-                    "extra-gate",
-                    "Only layers 1 and 3 bend. The code and the output have no rectifier.",
-                    like=_gates_at(1, 3, *extra),
-                )
-                for extra in [(2,), (4,), (2, 4)]
-            ),
-            Mistake(
-                "output-for-slope",
-                "You multiplied by a rectifier's output. Its slope is just 1 or 0.",
-                like=_gated(lambda layer, G, output: G * output if layer % 2 else G),
-            ),
-            Mistake(
-                "rectifies-gradient",
-                "You set the negative gradients to 0. What counts is whether the unit was on, "
-                "on the way forwards.",
-                like=_gated(lambda layer, G, output: G.clip(0) if layer % 2 else G),
-            ),
-            Mistake(
-                "last-layer-first",
-                "The layers come back last first. Return them in the order of `net`.",
-                like=lambda *args: tuple(backpropagate(*args)[i] for i in (6, 7, 4, 5, 2, 3, 0, 1)),
-            ),
-            Mistake(
-                "ignores-target",
-                "The miss is measured from `target`, which need not be `X`.",
-                like=lambda X, target, net: backpropagate(X, X, net),
-            ),
-        ],
-    ),
+    TWO_LAYERS,
+    LAYER_BACKWARD,
+    BACKPROPAGATE,
     ADAM_STEP,
-    Task(
-        name="code_walk",
-        section="Digits through two numbers",
-        claim="Row k should be the decoding of the point k / (steps − 1) of the way between the "
-        "two codes.",
-        solve=lambda start, end, net, steps: decode(_codes(start, end, net, steps), net),
-        draw=_walks,
-        mistakes=[
-            Mistake(
-                "walks-in-pixels",
-                "You blended the samples and then encoded the blends. Encode the two ends, and "
-                "blend their codes.",
-                like=lambda a, b, net, steps: decode(encode(np.linspace(a, b, steps), net), net),
-            ),
-            Mistake(
-                "blends-rebuilds",
-                "You decoded the two ends and blended the pictures, which is only a fade. Blend "
-                "the codes, and decode each blend.",
-                like=_faded,
-            ),
-            Mistake(
-                "stops-short",
-                "The walk stops one step short of the second code. Include both ends.",
-                like=lambda a, b, net, steps: decode(_codes(a, b, net, steps, False), net),
-            ),
-            *variants(
-                "hidden-for-output",
-                "`two_layers` returns `(hidden, output)`, and you took the first. The code and the "
-                "drawing are both outputs.",
-                _between_hidden,
-                lambda a, b, net, steps: two_layers(_codes(a, b, net, steps), *net[4:])[0],
-            ),
-            Mistake("returns-codes", "Those are the codes. Now decode them.", like=_codes),
-        ],
-    ),
+    CODE_WALK,
     THREAD_POINTS,
 )
