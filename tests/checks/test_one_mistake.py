@@ -40,7 +40,7 @@ def test_a_wrong_answer_costs_no_other_task(task, state):
     elif state == "wrong":
         names[task] = (lambda *a, **k: shifted(plain(model(*a, **k)))) if callable(model) else 77
     users = [one for one in TASKS if task in [t.name for t in earlier_tasks(TASKS[one])]]
-    assert [one for one in users if verdict(TASKS[one], names[one], 1)] == []
+    assert [str(found) for one in users if (found := verdict(TASKS[one], names[one], 1))] == []
 
 
 @pytest.mark.parametrize("lesson", model_solutions.CELLS)

@@ -244,6 +244,12 @@ CODE_WALK = Task(
                     "wrong-shares",
                     "The shares of the way are rounded down, as by `//`, so the walk jumps.",
                 ),
+                (
+                    lambda n: np.arange(1, n + 1) / (n - 1),
+                    "wrong-shares",
+                    "The walk is a step late. Count from 0.",
+                ),
+                (lambda n: np.arange(n) / n - 1, "wrong-shares", "`steps - 1` needs its brackets."),
             ],
             blend=[
                 (
@@ -282,11 +288,15 @@ CODE_WALK = Task(
                     "bends-output",
                     "The code has no rectifier.",
                 ),
-                (lambda X, net: X, "not-encoded", "The two ends are never encoded."),
+                (
+                    lambda X, net: X,
+                    "not-encoded",
+                    "The decoder's weights meet a sample. Encode each end first, with `net[:4]`.",
+                ),
             ],
             decoder=[
                 (lambda Y, net: two_layers(Y, *net[4:])[0], "hidden-for-output", _TOOK_HIDDEN),
-                (lambda Y, net: Y, "returns-codes", "The points of the walk are never decoded."),
+                (lambda Y, net: Y, "returns-codes", "Those are the codes. Now decode them."),
                 (
                     lambda Y, net: decode(Y, net).clip(0),
                     "bends-output",

@@ -117,6 +117,7 @@ LAYER_BACKWARD = Task(
             inputs=[
                 (lambda H, W, G: G @ W.T * (H > 0), "gate-too-early", _NO_BEND),
                 (lambda H, W, G: G @ W, "not-transposed", "Going back, G meets W's transpose."),
+                (lambda H, W, G: H @ W, "input-step", "H W goes forwards. `dH` comes back from G."),
             ],
         ),
         only_factors(layer_backward, "Any 2 or 1 / n is inside G already, so just add up."),
@@ -324,5 +325,11 @@ BACKPROPAGATE = Task(
             "with its zeros, must go back through W3 to the code, which has no rectifier.",
         ),
         once_right(backpropagate, [7], "layer-step", "The first G is right. " + _GATE.format(3, 4)),
+        Mistake(
+            "no-bend",
+            "It is right while every unit is on, so look at the rectifiers on the way forwards. "
+            "Layers 2 and 4 take H1 and H3, which come after them.",
+            right_on=lambda X, target, net: (abs(X), target, [abs(part) for part in net]),
+        ),
     ],
 )

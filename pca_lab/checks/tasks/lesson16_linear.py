@@ -177,6 +177,11 @@ LINEAR_GRADIENTS = Task(
                     "reshape-for-transpose",
                     "`reshape` puts the entries of D in the wrong places. Use `.T`.",
                 ),
+                (
+                    lambda X, E, D, G: (X @ E).T @ G @ D.T,
+                    "wrong-input",
+                    "`dE` uses the code, but the encoder's input is X.",
+                ),
             ],
             decoder=[
                 (lambda X, E, D, G: X.T @ G, "wrong-input", f"`dD` uses X. {_BY_DECODER}"),
@@ -232,9 +237,8 @@ _TURN = "The decoder's slopes have the shape of Eᵀ. Transpose them before you 
 TIED_GRADIENT = Task(
     name="tied_gradient",
     section=BACKPROPAGATION,
-    claim="It is wrong even for orthonormal columns, where the encoder's route adds nothing. So "
-    "look first at G, and at the route through the decoder. Task 2 gives the "
-    "slope for each route, if you pass it Eᵀ as the decoder.",
+    claim="Each entry should be the slope of J when that weight changes in both of its places. "
+    "Compare each of your two routes with what task 2 gives when the decoder is Eᵀ.",
     solve=lambda X, E: _tied(X, E),
     draw=lambda rng: [(X, E) for X, E, _ in _linear_networks(rng)],
     invariant=lambda out, X, E: out / np.mean(X**2),

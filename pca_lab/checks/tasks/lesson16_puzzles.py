@@ -78,6 +78,7 @@ def _decoder_cause(R: Array, undo: Array, D: Array) -> str:
             np.linalg.norm(undo), np.linalg.norm(D)
         ),
         "You used a transpose, which undoes only a rotation.": _alike(undo, R.T),
+        "It mixes a second time.": _alike(undo, R),
         "It is still PCA's own decoder.": _alike(undo, np.eye(2)),
         "You transposed the inverse.": _alike(undo, inverse.T),
         "You inverted entry by entry, as `1 / R` does.": _alike(np.abs(undo * R).max(), 1),
@@ -407,7 +408,9 @@ def _thread_fault(decoder: Parts, X: Array) -> tuple[Any, ...] | None:
     if draws(drawn[1:], X[1:]) and not hidden[0].any():
         return ("misses-first",)
     if (rank := np.linalg.matrix_rank(np.column_stack([hidden, np.ones(len(X))]))) < len(X):
-        switches = np.array2string(-b1 / W1[0] + 0, precision=2, separator=", ", threshold=6)
+        switches = np.array2string(
+            -b1[W1[0] != 0] / W1[W1 != 0] + 0, precision=2, separator=", ", threshold=6
+        )
         return "too-few-bends", rank, len(X), switches
     if draws(W2[:-1], gaps) or draws(W2[1:], gaps):
         return ("hinges-keep-rising",)
@@ -438,7 +441,9 @@ def _thread_fault(decoder: Parts, X: Array) -> tuple[Any, ...] | None:
     }
     first = next(i for i in range(len(X)) if not draws(X + miss * (codes <= i), X))
     cause = "W2 must be worked out for this very W1 and b1"
-    if first > 1:
+    if first == len(X) - 1:
+        cause = "That is the last one, so a loop or a slice may stop too soon"
+    elif first > 1:
         cause = "Every earlier unit is still rising there, and a new one adds only what they lack"
     return "misses-points", _first(causes, f"It first misses at the code {first}. {cause}")
 
