@@ -1,5 +1,6 @@
 """Watching a student's function run: whose code it calls, and which names it reads."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -23,9 +24,11 @@ class Watch:
         self._notebook = notebook
         self._seen: set[CodeType] = set()
         self._entry: FrameType | None = None
+        self._collecting = False
 
     def call(self, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         previous = sys.getprofile()
+        gc.callbacks.append(self._note_collection)
         threading.setprofile(self)
         sys.setprofile(self)
         try:
@@ -36,6 +39,11 @@ class Watch:
         finally:
             sys.setprofile(previous)
             threading.setprofile(previous)
+            gc.callbacks.remove(self._note_collection)
+
+    def _note_collection(self, phase: str, _: object) -> None:
+        """The garbage collector may finish old generators and objects, which is no use of them."""
+        self._collecting = phase == "start"
 
     def lend(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """One of our functions, which is no shortcut during this call, and is one in any other."""
@@ -48,6 +56,8 @@ class Watch:
         return lent
 
     def __call__(self, frame: FrameType, event: str, _: object) -> None:
+        if self._collecting or frame.f_code is Watch._note_collection.__code__:
+            return
         if event == "return" and frame is self._entry:
             self._entry = None
         if event == "return":

@@ -1,6 +1,7 @@
 """Diagnoses that need more than one look at the output."""
 
 import dataclasses
+import gc
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from pca_lab.checks.faults import Faults
 from pca_lab.checks.run import verdict
 from pca_lab.checks.steps import slips
 from pca_lab.checks.task import Mistake, Task, find_task
+from pca_lab.reference.autoencoder import train
 
 EIG = np.linalg.eig
 
@@ -299,3 +301,18 @@ def passes_a_wrong_axis(X):
 def test_an_exception_in_a_helper_shows_the_call_too():
     told = verdict(plain_task("center"), passes_a_wrong_axis, 0).headline
     assert "`return X.mean(axis=axis)`" in told and "`return X - mean_of(X, 2)`" in told
+
+
+def test_library_code_that_the_garbage_collector_runs_is_no_shortcut():
+    litter = [train(np.eye(3), h=2, p=1, steps=5)]
+    next(litter[0])
+    litter.append(litter)  # only the collector can close the unfinished generator now
+    held = [litter]
+    del litter
+
+    def center(X):
+        held.clear()
+        gc.collect()
+        return X - X.mean(axis=0)
+
+    assert verdict(find_task("center"), center, 0) is None
