@@ -14,9 +14,8 @@ from pca_lab.estimators.base import (
     random_generator,
     warn_unfinished,
 )
-from pca_lab.methods.neighbors import nearest
 from pca_lab.methods.threads import sharing
-from pca_lab.methods.vq import Samples, lloyd, spread_out_start
+from pca_lab.methods.vq import Samples, encode, lloyd, spread_out_start
 
 
 @dataclass(repr=False, eq=False)
@@ -108,8 +107,7 @@ class VQ(Reducer):
 
     def predict(self, X: Any) -> Array:
         """The index of the prototype nearest to each row."""
-        X = self._new_data(X)
-        return nearest(self.components_, X)[1][:, 0]
+        return encode(self._new_data(X, single=True), self.components_)
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
         """Find the codebook for X and return each row's prototype."""

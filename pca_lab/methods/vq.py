@@ -38,8 +38,11 @@ class Samples:
         Z[:] = moved if self.unit == 1 else moved / self.unit
         self.rough[rows, -2], self.z2[rows] = 1, np.einsum("ij,ij->i", Z, Z)
 
-    def assign(self, codebook: Array, rows: Array) -> tuple[Array, Array]:
-        """For these rows, the nearest prototype, and how many units farther the runner-up is."""
+    def assign(self, codebook: Array, rows: Array, final: bool = False) -> tuple[Array, Array]:
+        """For these rows, the nearest prototype, and how many units farther the runner-up is.
+
+        A `final` answer breaks a tie in the same way whichever other rows are given.
+        """
         probes = _probes((codebook - self.middle) / self.unit)
         numbers = np.arange(len(probes), dtype=np.min_scalar_type(len(probes)))[:, None]
         labels = np.empty(len(rows), np.intp)
@@ -57,8 +60,8 @@ class Samples:
         each(compare, row_blocks(len(rows), max(probes.shape), 2**19 if heavy else 2**17), heavy)
         error = 2e-6 * probes.shape[1] ** 0.5 * (z2 + np.abs(first)) + 1e-36
         margins = np.sqrt((second - error).clip(0, np.inf)) - np.sqrt(np.abs(first) + error)
-        close = np.flatnonzero(margins <= 0)
-        if len(close) * codebook.size > 2**18 or len(close) and self.unit != 1:
+        close = np.flatnonzero(~(margins > 0))  # An overflow leaves NaN, which counts as close.
+        if len(close) and (final or self.unit != 1 or len(close) * codebook.size > 2**18):
             labels[close] = nearest(codebook, self.X[rows[close]])[1][:, 0]
         elif len(close):  # Plain differences are quicker for a few.
             labels[close] = cdist(self.X[rows[close]], codebook).argmin(axis=1)
@@ -67,6 +70,16 @@ class Samples:
     def error(self, codebook: Array, labels: Array) -> float:
         """|X - codebook[labels]|, from the differences themselves."""
         return norm(each(lambda b: norm((codebook[labels[b]] - self.X[b]).ravel()), self.blocks))
+
+
+@finite
+def encode(X: Array, codebook: Array) -> Array:
+    """The nearest prototype to each row of X."""
+    if X.shape[1] > 128:  # A rough copy of long rows costs more than it saves.
+        return nearest(codebook, X)[1][:, 0]
+    blocks = (Samples(X[rows]) for rows in row_blocks(len(X), X.shape[1], 2**20))
+    with np.errstate(all="ignore"):
+        return np.hstack([B.assign(codebook, np.arange(len(B.X)), final=True)[0] for B in blocks])
 
 
 def _probes(C: Array) -> Array:
@@ -124,8 +137,7 @@ def lloyd(
         movers = X.take(changed, axis=0) - middle
         sums += group_sums(movers, new, p) - group_sums(movers, old, p)
         counts += np.bincount(new, minlength=p) - np.bincount(old, minlength=p)
-    if len(close := np.flatnonzero(margins <= 0)):  # Break ties just as for new samples.
-        labels[close] = nearest(codebook, X[close])[1][:, 0]
+    labels[margins <= 0] = samples.assign(codebook, np.flatnonzero(margins <= 0), final=True)[0]
     return codebook, labels, step + 1, settled
 
 

@@ -6,7 +6,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from pca_lab import VQ
-from pca_lab.methods.vq import Samples, lloyd
+from pca_lab.methods.vq import Samples, encode, lloyd
 
 
 @pytest.mark.parametrize(("n", "d", "p"), [(2000, 2, 12), (300, 40, 7), (900, 3, 300)])
@@ -65,3 +65,16 @@ def test_calls_too_close_for_single_precision_are_made_exactly(n, unit):
     X = np.random.default_rng(0).random((n, 20)) + 1e6 * (np.arange(n) % 2)[:, None]
     labels = Samples(unit * X).assign(unit * X[:10], np.arange(n))[0]
     assert_array_equal(labels, cdist(X, X[:10]).argmin(axis=1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e-200, 1e-25, 1, 1e19, 1e200])
+@pytest.mark.parametrize("d", [2, 12, 130])
+def test_a_row_gets_the_same_code_alone_and_beside_a_distant_one(unit, d):
+    rng = np.random.default_rng(0)
+    X, codebook = rng.integers(3, size=(40, d)), rng.integers(3, size=(6, d))  # with many ties
+    unit = 2.0 ** round(np.log2(unit))
+    codes = encode(unit * X, unit * codebook)
+    assert_array_equal(cdist(X, codebook)[np.arange(40), codes], cdist(X, codebook).min(axis=1))
+    assert_array_equal([encode(unit * x[None], unit * codebook)[0] for x in X], codes)
+    assert_array_equal(encode(unit * np.r_[X, 1e30 + X[:1]], unit * codebook)[:-1], codes)
