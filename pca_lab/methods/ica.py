@@ -56,7 +56,7 @@ def fixed_point_step(Z: Array, W: Array, contrast: Contrast) -> Array:
         g, slopes = contrast(W.astype(Z.dtype) @ Z[rows].T)
         return (row_products(g, Z[rows].T) - slopes[:, None] * W) / len(Z)
 
-    blocks = row_blocks(len(Z), len(W), 2**15 if len(W) <= FEW else 2**13 * len(W))
+    blocks = row_blocks(len(Z), len(W), 2**16 if len(W) <= FEW else 2**13 * len(W))
     return np.add.reduce(each(share_of, blocks, len(W) > FEW))
 
 
