@@ -60,7 +60,8 @@ def test_no_modules_import_each_other():
 def test_needs_only_numpy_and_scipy(part):
     found = {name for one in MODULES if room(one) == f"pca_lab.{part}" for name in imports(one)}
     libraries = {name.partition(".")[0] for name in found} - sys.stdlib_module_names
-    assert "numpy" in libraries and libraries <= {"pca_lab", "numpy", "scipy"}
+    for_locating = {"cloudpickle", "psutil"} if part == "checks" else set()
+    assert "numpy" in libraries and libraries <= {"pca_lab", "numpy", "scipy", *for_locating}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@
 class CheckFailed(AssertionError):
     """A diagnosis of a wrong answer.
 
-    `headline` says what is wrong and holds none of the drawn numbers. `str()` adds the evidence:
+    `headline` says what is wrong and holds none of the drawn inputs. `str()` adds the evidence:
     a small input and what came back. `mistake` is a stable name that a class report can count,
     and `section` is the heading of the lecture section to revisit.
     """

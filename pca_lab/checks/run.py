@@ -12,6 +12,7 @@ from pca_lab.checks.calls import Attempt, RemoteFunction, attempt, beside, plain
 from pca_lab.checks.common import listed
 from pca_lab.checks.diagnose import diagnose
 from pca_lab.checks.failure import CheckFailed
+from pca_lab.checks.locate import locate
 from pca_lab.checks.task import Task, earlier_tasks, find_task
 from pca_lab.checks.trial import Trial, draw_cases, quietly
 
@@ -46,9 +47,12 @@ def check(name: str, answer: Any) -> None:
     edition = notebook.get("EDITION", 1 if "get_ipython" in notebook else None)
     conditions = _conditions.get(Conditions(edition=edition))
     judge = _Judge(conditions)
-    failure, replaced = judge.verdict(find_task(name), answer)
+    failure, replaced = judge.verdict(task := find_task(name), answer)
     if failure:
-        raise failure
+        # A mistake that the task can imitate has been recognised beyond doubt.
+        certain = any(one.like for one in task.mistakes if one.name == failure.mistake)
+        slip = failure.evidence and not certain and locate(task, answer, replaced, conditions.seed)
+        raise failure.adding(slip) if slip else failure
     wrong = [one for one in replaced if judge.is_wrong[one]]
     needs = [f"{listed(wrong)} {'are' if wrong[1:] else 'is'}"] if wrong else []
     needs += [f"`{one}` stops changing its arguments" for one in replaced if one not in wrong]

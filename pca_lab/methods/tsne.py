@@ -1,6 +1,7 @@
 """t-SNE (van der Maaten and Hinton 2008): a map whose neighbours are those of the data."""
 
 from operator import call
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, triu
@@ -84,7 +85,7 @@ def descend(
     """
     Y, attract = np.array(start.T, np.float32, order="C"), _Attraction(P)
     n, repel = len(start), by_pairs if exact else repulsion
-    forces = [lambda: repel(Y), lambda: attract(Y)]  # Y changes in place.
+    forces: list[Any] = [lambda: repel(Y), lambda: attract(Y)]  # Y changes in place.
     velocity, gains = np.zeros_like(Y), np.ones_like(Y)
     for step in steps(count, "TSNE", verbose):
         early = 1 - 4 * step / count
