@@ -12,13 +12,13 @@ from pca_lab.methods.finite import finite
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
 from pca_lab.methods.threads import each
+from pca_lab.methods.tiles import FEW, row_products
 from pca_lab.reference.ica import decorrelate
 
 # A contrast maps sources (p × m) to g(S), and to the sum of g′(S) along each row.
 Contrast = Callable[[Array], tuple[Array, Array]]
 
 PATIENCE = 300
-FEW = 11  # So few rows are too thin for a matrix product, or for threads, to pay.
 
 nearest_rotation = finite(decorrelate)
 
@@ -40,12 +40,6 @@ def _cube(S: Array) -> tuple[Array, Array]:
 
 
 CONTRASTS = {"logcosh": logcosh, "exp": _exp, "cube": _cube}
-
-
-@finite
-def row_products(A: Array, B: Array) -> Array:
-    """A Bᵀ. For a few long rows, BLAS is several times faster if it takes one row at a time."""
-    return A @ B.T if len(A) > FEW else (B @ A[:, :, None])[:, :, 0]
 
 
 @finite

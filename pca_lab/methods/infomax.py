@@ -12,9 +12,9 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
-from pca_lab.methods.ica import row_products
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
+from pca_lab.methods.tiles import row_products
 
 
 class Moments(NamedTuple):

@@ -46,7 +46,8 @@ def discriminants(
     """
     (n, d), c, origin = X.shape, len(priors), X[0].astype(float)
     require_memory(min(n, d), min(n, d), "LDA", copies=3)
-    M = group_sums(X, labels, c, origin) / np.bincount(labels)[:, None]
+    counts = np.bincount(labels)
+    M = group_sums(X, labels, c, origin) / counts[:, None]
 
     def within(rows: slice) -> Array:
         """What is left of these rows when the means of their classes are taken off."""
@@ -62,7 +63,7 @@ def discriminants(
         if d <= n:
             W: Array = sum(each(lambda rows: (R := within(rows)).T.dot(R), blocks), np.zeros(()))
         squares = W.diagonal() if d <= n else np.einsum("ij,ij->j", R := within(slice(n)), R)
-    spread = np.maximum(np.sqrt(squares / n), LEAST_SPREAD * np.abs(M).max(axis=0))
+    spread = np.maximum(np.sqrt(squares / n), LEAST_SPREAD * np.abs(M - counts / n @ M).max(axis=0))
     if not np.all((spread == 0) | (spread > 1e-100) & (spread < 1e100)):  # Squares were lost.
         units = np.where((ranges := np.ptp(X, axis=0).astype(float)) > 1e-295, ranges, np.inf)
         found = discriminants((X - origin) / units, labels, priors, shrinkage)

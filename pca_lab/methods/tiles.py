@@ -11,6 +11,7 @@ from pca_lab.methods.threads import WORK, each, sharing, split
 
 TILE = 2**17  # numbers, so that a tile stays in the cache for all its steps
 WHOLE = 4 * TILE  # A table up to this size is one tile.
+FEW = 11  # So few rows are too thin for a matrix product, or for threads, to pay.
 
 Tile = Callable[[slice, slice], Array]  # from some rows of X and of Y to their part of the table
 
@@ -43,3 +44,9 @@ def dot_products(X: Array, Y: Array) -> Array:
     """X Yᵀ. If a table is all one tile, the cores share the features instead."""
     first, *others = split(lambda share: X[:, share] @ Y[:, share].T, X.shape[1])
     return sum(others, first)
+
+
+@finite
+def row_products(X: Array, Y: Array) -> Array:
+    """X Yᵀ. For a few long rows, BLAS is several times faster if it takes one row at a time."""
+    return X @ Y.T if len(X) > FEW else (Y @ X[:, :, None])[:, :, 0]

@@ -7,11 +7,11 @@ from scipy.spatial.distance import cdist
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
 from pca_lab.methods.groups import group_sums
-from pca_lab.methods.ica import row_products
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.neighbors import nearest
 from pca_lab.methods.progress import steps
 from pca_lab.methods.threads import each
+from pca_lab.methods.tiles import row_products
 
 
 class Samples:

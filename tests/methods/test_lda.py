@@ -107,3 +107,11 @@ def test_axes_solve_the_shrunken_problem_in_any_units(n, shrinkage):
     W += model.shrinkage_ * (np.diag(W.diagonal()) - W)
     expected = eigh(B, W)[1][:, :-3:-1].T
     assert_allclose(np.abs(model.components_ * units), np.abs(expected), rtol=1e-6)
+
+
+def test_a_feature_that_equals_the_label_is_scaled_alike_in_any_order_of_rows():
+    y = np.arange(60) % 3
+    X = np.column_stack([y, np.random.default_rng(0).random((60, 2))])
+    assert_allclose(
+        LDA().fit(X[1:], y[1:]).transform(X), LDA().fit(X[:0:-1], y[:0:-1]).transform(X), atol=1e-3
+    )
