@@ -20,6 +20,7 @@ from pca_lab.checks.trial import Case, Trial, make_case
 from pca_lab.checks.values import Malformed, Output, as_output, close, dictionary, parts, shapes
 
 UNRECOGNISED = "unrecognised"
+_SYMPTOMS = (UNRECOGNISED, "wrong-shape", "wrong-scale", "constant-factor", "not-finite")
 _POWER_MISPLACED = (
     "A square or a root is taken at the wrong step. Squaring and then adding is not the same as "
     "adding and then squaring, and so it is with roots: check what is inside each bracket."
@@ -38,20 +39,23 @@ def diagnose(
     the answer on other arguments.
     """
     name, advice = _unsorted(task, trials, sorted_trials) or _explain(task, trials)
+    error, own = _wrong(trials)[0].attempt.error, {mistake.name for mistake in task.mistakes}
+    vague = name in _SYMPTOMS or error is not None and name not in own
     if name in (UNRECOGNISED, "wrong-scale") and (step := _broken_step(task, trials, call)):
         if not step.last_resort:
             name, advice = step.name, step.advice
         elif name == UNRECOGNISED:
             results = [(t.case, t.output) for t in trials if not isinstance(t.output, Malformed)]
             name, advice = _with_clues((step.name, step.advice), clues.wrong_numbers(results))
-    elif (error := _wrong(trials)[0].attempt.error) is not None:
+    elif error is not None:
         told = explain_error(error)[1]
         if advice.startswith(told) and (step := _broken_step(task, trials, call)):
             advice = f"{told} {step.advice}"
     if name == UNRECOGNISED and (changed := _changed_names(task, trials)):
         advice += f" It also changes {changed} in place, so later lines see the changed values."
     evidence = _evidence(task, _wrong(trials)[0])
-    return CheckFailed(f"`{task.name}` is not right yet. {advice}", name, task.section, evidence)
+    headline = f"`{task.name}` is not right yet. {advice}"
+    return CheckFailed(headline, name, task.section, evidence, vague)
 
 
 def _wrong(trials: Sequence[Trial]) -> list[Trial]:
@@ -268,11 +272,13 @@ def _evidence(task: Task, wrong: Trial) -> str:
             lines.append(
                 _show("right result:" if only else "one right result:", wrong.case.expected)
             )
+    lines += [f"warning: {what}, at `{line}`" for what, line in wrong.attempt.warned[:2]]
     return textwrap.indent("\n".join(lines), "    ") + f"\nSee “{task.section}” in the lecture."
 
 
 def _show(label: str, value: Any) -> str:
-    if isinstance(value, tuple) and 0 < len(value) <= 4:
+    arrays = isinstance(value, list) and all(isinstance(one, np.ndarray) for one in value)
+    if (arrays or isinstance(value, tuple)) and 0 < len(value) <= 8:
         labels = [label] + [" " * len(label)] * (len(value) - 1)
         return "\n".join(map(_show, labels, value))
     if not isinstance(value, np.ndarray | float):
@@ -280,7 +286,9 @@ def _show(label: str, value: Any) -> str:
     array = np.asarray(value)
     if array.dtype.kind == "f" and np.all(np.abs(array) < 1e9) and np.all(array % 1 == 0):
         array = array.astype(int)  # so that indices and labels look like what they are
+    # Rounding noise is shown as 0, but not numbers that are small throughout.
+    large = array.dtype.kind != "f" or bool(np.any(np.abs(array) >= 0.01))
     text = np.array2string(
-        array, precision=4, suppress_small=True, threshold=40, edgeitems=2, prefix=f"{label} "
+        array, precision=4, suppress_small=large, threshold=40, edgeitems=2, prefix=f"{label} "
     )
     return f"{label} {text}" + (f"  shape {array.shape}" if array.size > 40 else "")

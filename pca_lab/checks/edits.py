@@ -87,13 +87,10 @@ STEPS = {
     "~({})": "is true just where it should be false",
     "({}).copy()": "should be a copy, since one of the two is changed later",
     "abs({})": "should lose its sign",
-    "np.log({})": "needs a logarithm",
-    "np.exp({})": "is a logarithm, where the number itself is needed",
     "np.diag({})": "confuses a matrix with its diagonal",
     "np.linalg.inv({})": "should be inverted",
     "({}).sum()": "should be added up",
     "({0}) - ({0}).mean(axis=0)": "is not centred",
-    "({0}) / ({0}).sum()": "should be scaled to add up to 1",
 }
 TERMS = {
     "({}) * {}": "lacks a factor of `{}`",

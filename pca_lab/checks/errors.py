@@ -73,7 +73,8 @@ _CAUSES = [
         "array-in-if",
         r"truth value of an array",
         "`if`, `and`, `or`, and Python's own `min` and `max` take single values. For arrays, use "
-        "`np.where`, `&`, `|`, `.min()` and `.max()`.",
+        "`np.where`, `&` and `|`. `np.maximum` takes the larger at each place, and `.max()` the "
+        "largest of all.",
     ),
     (
         "array-for-number",

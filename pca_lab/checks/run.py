@@ -47,12 +47,9 @@ def check(name: str, answer: Any) -> None:
     edition = notebook.get("EDITION", 1 if "get_ipython" in notebook else None)
     conditions = _conditions.get(Conditions(edition=edition))
     judge = _Judge(conditions)
-    failure, replaced = judge.verdict(task := find_task(name), answer)
+    failure, replaced = judge.verdict(find_task(name), answer, locating=True)
     if failure:
-        # A mistake that the task can imitate has been recognised beyond doubt.
-        certain = any(one.like for one in task.mistakes if one.name == failure.mistake)
-        slip = failure.evidence and not certain and locate(task, answer, replaced, conditions.seed)
-        raise failure.adding(slip) if slip else failure
+        raise failure
     wrong = [one for one in replaced if judge.is_wrong[one]]
     needs = [f"{listed(wrong)} {'are' if wrong[1:] else 'is'}"] if wrong else []
     needs += [f"`{one}` stops changing its arguments" for one in replaced if one not in wrong]
@@ -84,7 +81,9 @@ class _Judge:
         self.is_wrong = dict.fromkeys(conditions.hanging, True)
         self._overwriting: set[str] = set()  # answers that change their arguments in place
 
-    def verdict(self, task: Task, answer: Any) -> tuple[CheckFailed | None, list[str]]:
+    def verdict(
+        self, task: Task, answer: Any, locating: bool = False
+    ) -> tuple[CheckFailed | None, list[str]]:
         """The answer's own fault, if any, and the earlier answers that had to be replaced."""
         earlier = earlier_tasks(task)
         replaced = [one.name for one in earlier if one.name in self._conditions.hanging]
@@ -97,6 +96,10 @@ class _Judge:
                 break
             replaced += found
         swapped = [one.name for one in earlier if one.name in replaced and one.name in names]
+        seed = self._conditions.seed
+        if locating and failure and failure.vague and (slip := locate(task, answer, swapped, seed)):
+            headline = f"`{task.name}` is not right yet. {task.claim} {slip}"
+            failure = CheckFailed(headline, failure.mistake, task.section, failure.evidence)
         if failure and (mended := [one for one in swapped if self.is_wrong[one]]):
             failure = failure.adding(f"This was tried with a right {listed(mended)}.")
         return failure, swapped

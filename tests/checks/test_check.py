@@ -137,3 +137,11 @@ def test_outputs_of_one_shape_may_be_stacked():
 def test_common_errors_get_a_likely_cause():
     assert failure("center", lambda X: X if X > 0 else -X).mistake == "array-in-if"
     assert failure("center", lambda X: X - list(X).mean()).mistake == "not-an-array"
+
+
+def test_the_evidence_shows_small_numbers_and_the_answers_warnings():
+    def vanishing(X):
+        return 1e-9 * np.nan_to_num(np.log(-np.abs(X)), nan=3.5)
+
+    told = str(failure("center", vanishing))
+    assert "3.5e-09" in told and "warning: invalid value encountered in log, at `return" in told

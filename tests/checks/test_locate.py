@@ -117,3 +117,10 @@ def test_check_tells_the_line_in_the_cell_despite_a_wrong_earlier_answer():
 def test_grading_does_not_wait_for_the_search(monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     assert locate(find_task("covariance"), cell(COVARIANCE, "covariance"), ["center"], 0) is None
+
+
+def test_a_mistake_that_is_known_keeps_its_own_advice():
+    source = "def covariance(X):\n    return X.T @ X / len(X)"
+    with pytest.raises(CheckFailed, match="not centred") as failed:
+        check("covariance", cell(source, "covariance"))
+    assert "One change" not in str(failed.value)

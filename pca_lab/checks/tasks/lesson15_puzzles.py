@@ -91,7 +91,7 @@ _COVARIANCES: list[tuple[Step, str, str]] = [
     (
         lambda G, v: on_diagonal(G, v**2),
         "variance-for-deviation",
-        "The noise has variance `noise` squared. `rng.normal` wants a standard deviation, and so "
+        "Your noise has variance `noise` squared. `rng.normal` wants a standard deviation, and so "
         "does a factor on standard normal numbers.",
     ),
     (
@@ -108,7 +108,7 @@ _COVARIANCES: list[tuple[Step, str, str]] = [
     (
         lambda G, v: on_diagonal(G, 1),
         "unit-noise",
-        "The noise has variance 1, whatever `noise` is.",
+        "Your noise has variance 1, whatever `noise` is.",
     ),
     (
         lambda G, v: on_diagonal(G, 2 * v),

@@ -234,9 +234,8 @@ SEARCH_MISTAKES = [
     ),
     Mistake(
         "misses-small-widths",
-        "It is right for large widths, but not for small ones. The range must reach down to "
-        "10⁻⁶. The middle `(low + high) / 2` takes 60 rounds to get there, and a stop at a fixed "
-        "gap between `low` and `high` comes too soon.",
+        "It is right for large widths, but not for small ones. For a width near 10⁻⁶, print "
+        "`low` and `high` when your search ends. Do they enclose it, and agree to four digits?",
         right_on=_with_width(3e5),
     ),
     Mistake(

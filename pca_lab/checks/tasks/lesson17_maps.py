@@ -151,8 +151,8 @@ WEIGHTS = (
     "squared distance between two rows of Y, and at whether one total, Z, divides them all."
 )
 ONE_COLUMN = (
-    "It is right for a map of one column, but not for more. A squared distance adds up the "
-    "squares of all the columns' differences."
+    "It is right for a map of one column, but not for more. Look at each step that adds over "
+    "the columns, or that should keep them apart."
 )
 
 

@@ -22,6 +22,7 @@ from pca_lab.checks.tasks.lesson17_maps import (
     tables_and_maps,
 )
 from pca_lab.reference import tsne
+from pca_lab.reference.pca import center
 from pca_lab.reference.tsne import squares
 
 PUSH = (
@@ -226,7 +227,8 @@ def _ring(P: Array) -> tuple[Array]:
 def _data_and_slack(rng: Generator) -> list[tuple[Array, float]]:
     tables = [cloud(rng, 4, 2).round(2), 1e4 * cloud(rng, 9, 3), 1e-3 * cloud(rng, 6, 8)]
     tables[1] -= tables[1].max()  # so that its largest entry says nothing of its size
-    return list(zip(tables, (0.1, 0.001, 0.01), strict=True))
+    tables.append(1e3 * center(cloud(rng, 5, 1)) + 1e-3)  # and nor does its sum
+    return list(zip(tables, (0.1, 0.001, 0.01, 0.01), strict=True))
 
 
 def _levelled(X: Array, slack: float) -> Array:
@@ -259,19 +261,18 @@ LEVEL = Faults(
     _level_fault,
     {
         "nothing-moved": "The distances keep the proportions of those of X. Each sample needs a "
-        "step in a direction of its own: a shared move or a change of scale does nothing. If it "
-        "has one, its length came out as 0. Size it from X's largest distance, not largest entry.",
+        "step in a direction of its own, of a length above 0: a shared move or a change of scale "
+        "does nothing.",
         "step-too-short": "Every squared distance gains the same amount, as it should, but too "
         "little: the largest distance is {:.5g} times the smallest, and {:.5g} is allowed. The "
         "step must grow with the largest distance in X, and grow as `slack` shrinks.",
         "not-level": "The squared distances gain anything from {:.4g} to {:.4g}, and should all "
         "gain the same large amount. That takes steps of one length, at right angles to X and to "
-        "each other, which random directions are not.",
+        "each other, with X itself left as it is.",
         "all-equal": "The distances are equal down to their last digits, so no trace of X is "
         "left. Keep X in the data, and don't make the rest so huge that rounding swallows it.",
         "affinities-changed": "The distances are level, but P has changed. Keep the shape of X, "
-        "and let every squared distance gain exactly the same amount, which random directions "
-        "give only roughly.",
+        "and let every squared distance gain exactly the same amount, not just roughly.",
     },
 )
 

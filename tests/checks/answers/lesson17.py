@@ -436,6 +436,7 @@ right(level)(
 )
 right(level)(lambda X, slack: np.hstack([np.eye(len(X)), X * slack**0.5 / np.linalg.norm(X)]))
 wrong(level, "step-too-short")(padded(lambda D, slack: 100))
+wrong(level, "step-too-short")(lambda X, slack: np.c_[X / X.sum(), np.eye(len(X)) / slack])
 wrong(level, "nothing-moved")(padded(lambda D, slack: D.max() / slack, lambda n: np.ones((n, n))))
 wrong(level, "not-level")(lambda X, slack: np.c_[X, np.tri(len(X)) / slack])
 wrong(level, "all-equal")(lambda X, slack: np.eye(len(X), sum(X.shape)))
