@@ -20,7 +20,11 @@ _SLIPS: list[tuple[str, Callable[[Array], Array], str]] = [
     ("extra-axis", np.squeeze, "has the right numbers and an extra axis of length 1."),
     ("reversed", lambda a: a[::-1] if a.ndim else a, "is in reverse order."),
     ("reversed", lambda a: a[..., ::-1] if a.ndim else a, "has its columns in reverse order."),
-    ("wrong-sign", np.negative, "has the wrong sign. Is a subtraction the wrong way round?"),
+    (
+        "wrong-sign",
+        np.negative,
+        "has the wrong sign. Is a minus lost, or a subtraction the wrong way round?",
+    ),
     ("missing-root", np.sqrt, "is the square of the right one. Is a square root missing?"),
     ("missing-square", np.square, "is the root of the right one. Is a square missing?"),
     ("off-by-one", lambda a: a + 1, "is too small by exactly 1."),

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import inspect
-import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from pca_lab.checks import clues, sorted_eig
 from pca_lab.checks.calls import Attempt, plain
 from pca_lab.checks.common import Diagnosis, Results, explain_outputs, explain_slip
 from pca_lab.checks.errors import explain_error, explain_lost
+from pca_lab.checks.evidence import evidence
 from pca_lab.checks.failure import CheckFailed
 from pca_lab.checks.faults import Measured
 from pca_lab.checks.task import Mistake, Task
@@ -53,9 +53,9 @@ def diagnose(
             advice = f"{told} {step.advice}"
     if name == UNRECOGNISED and (changed := _changed_names(task, trials)):
         advice += f" It also changes {changed} in place, so later lines see the changed values."
-    evidence = _evidence(task, _wrong(trials)[0])
+    shown = evidence(task, _wrong(trials)[0])
     headline = f"`{task.name}` is not right yet. {advice}"
-    return CheckFailed(headline, name, task.section, evidence, vague)
+    return CheckFailed(headline, name, task.section, shown, vague)
 
 
 def _wrong(trials: Sequence[Trial]) -> list[Trial]:
@@ -253,42 +253,3 @@ def _fits(mistake: Mistake, trial: Trial, by_shape: bool = False) -> bool:
         return shapes(output) == shapes(made) if by_shape else case.same(output, made)
     except Exception as raised:  # many mistakes work on some shapes and raise on others
         return mistake.like is not None and error is not None and error.message == str(raised)
-
-
-def _evidence(task: Task, wrong: Trial) -> str:
-    lines = []
-    if task.draw is not None:
-        names = inspect.signature(task.solve).parameters
-        lines += [_show(f"{n} =", arg) for n, arg in zip(names, wrong.case.args, strict=False)]
-    if (error := wrong.attempt.error) is not None:
-        place = f"{error.function}, line {error.line_number}: {error.line}"
-        lines += [place] if error.function else []
-        lines.append(f"{error.kind}: {textwrap.shorten(error.message, 300)}")
-    else:
-        readable = wrong.attempt.value if isinstance(wrong.output, Malformed) else wrong.output
-        lines.append(_show("your result:", readable))
-        if task.draw is not None:
-            only = task.invariant is None and task.judge is None
-            lines.append(
-                _show("right result:" if only else "one right result:", wrong.case.expected)
-            )
-    lines += [f"warning: {what}, at `{line}`" for what, line in wrong.attempt.warned[:2]]
-    return textwrap.indent("\n".join(lines), "    ") + f"\nSee “{task.section}” in the lecture."
-
-
-def _show(label: str, value: Any) -> str:
-    arrays = isinstance(value, list) and all(isinstance(one, np.ndarray) for one in value)
-    if (arrays or isinstance(value, tuple)) and 0 < len(value) <= 8:
-        labels = [label] + [" " * len(label)] * (len(value) - 1)
-        return "\n".join(map(_show, labels, value))
-    if not isinstance(value, np.ndarray | float):
-        return f"{label} {textwrap.shorten(repr(value), 200)}"
-    array = np.asarray(value)
-    if array.dtype.kind == "f" and np.all(np.abs(array) < 1e9) and np.all(array % 1 == 0):
-        array = array.astype(int)  # so that indices and labels look like what they are
-    # Rounding noise is shown as 0, but not numbers that are small throughout.
-    large = array.dtype.kind != "f" or bool(np.any(np.abs(array) >= 0.01))
-    text = np.array2string(
-        array, precision=4, suppress_small=large, threshold=40, edgeitems=2, prefix=f"{label} "
-    )
-    return f"{label} {text}" + (f"  shape {array.shape}" if array.size > 40 else "")

@@ -109,9 +109,12 @@ def corrections(names: Sequence[str]) -> list[Kind]:
     return [swaps, sign, _rearrangements, partial(_other_variables, names=names)]
 
 
-def additions(names: Sequence[str]) -> list[Kind]:
-    """The steps that it may lack, likewise."""
-    steps = (STEPS | TERMS).items()
+def additions(names: Sequence[str], picks: bool) -> list[Kind]:
+    """The steps that it may lack, likewise.
+
+    If it `picks` indices by their scores, a shift may mend it by accident, so none is tried.
+    """
+    steps = [one for one in (STEPS | TERMS).items() if not (picks and re.search("[+-]", one[0]))]
     return [partial(_missing, names=names, step=step, slip=slip) for step, slip in steps]
 
 
@@ -205,9 +208,15 @@ def _other_variables(node: ast.AST, names: Sequence[str]) -> Iterator[Edit]:
 
 def _missing(node: ast.AST, names: Sequence[str], step: str, slip: str) -> Iterator[Edit]:
     """One more operation on a value, which may bring in another variable."""
-    if text := _value(node, names):
-        for name in (name for name in names if name != text) if step in TERMS else [""]:
-            yield step.format(text, name), f"{quoted(node)}{WHERE} {slip.format(name)}"
+    if not (text := _value(node, names)) or _is_test(node) and step != "~({})":
+        return
+    for name in (name for name in names if name != text) if step in TERMS else [""]:
+        yield step.format(text, name), f"{quoted(node)}{WHERE} {slip.format(name)}"
+
+
+def _is_test(node: ast.AST) -> bool:
+    """Whether it is true or false. Arithmetic on that, or a number in its place, passes by luck."""
+    return isinstance(node, ast.Compare) or bool(re.match(r"(np\.)?is\w+\(", ast.unparse(node)))
 
 
 def _value(node: ast.AST, names: Sequence[str]) -> str | None:
@@ -272,7 +281,7 @@ def _calls(call: ast.Call) -> Iterator[Edit]:
         *([call.func.value] if isinstance(call.func, ast.Attribute) else []),
     ]:
         name = getattr(call.func, "attr", None) or ast.unparse(call.func)
-        if not name.startswith("is"):  # A number in the place of a test passes only by luck.
+        if not _is_test(call):
             yield part, f"`{name}` does not belong in {quoted(call)}"
 
 

@@ -22,6 +22,7 @@ from pca_lab.checks import edits
 from pca_lab.checks.calls import Attempt, plain
 from pca_lab.checks.task import Task
 from pca_lab.checks.trial import Case, Trial, draw_cases, quietly
+from pca_lab.checks.values import parts
 
 SECONDS = 1.0
 SPARE_BYTES = 500e6
@@ -63,18 +64,21 @@ def find_slip(
 
     if (telling := next((case for case in cases if not passes(case)), None)) is None:
         return None
-    for line, slip in _changes(definition, _quantities(definition, telling)):
+    picks = all(np.all(part % 1 == 0) for case in cases for part in parts(case.expected))
+    for line, slip in _changes(definition, _quantities(definition, telling), picks):
         if passes(telling, SECONDS / 20) and all(map(passes, cases)):
             return f"One change to line {line} would make it pass: {slip}."
     return None
 
 
-def _changes(definition: ast.FunctionDef, names: list[str]) -> Iterator[tuple[int, str]]:
+def _changes(
+    definition: ast.FunctionDef, names: list[str], picks: bool
+) -> Iterator[tuple[int, str]]:
     """Make each change in turn, the likeliest kind first, and give its line and its slip."""
     places = list(_places(definition))
     from_the_end = sorted(places, key=lambda place: -place[0].lineno)  # where steps are forgotten
     rounds = [(kind, places) for kind in edits.corrections(names)]
-    for kind, order in rounds + [(kind, from_the_end) for kind in edits.additions(names)]:
+    for kind, order in rounds + [(kind, from_the_end) for kind in edits.additions(names, picks)]:
         for node, context, put in order:
             for new, slip in kind(node):
                 new = ast.parse(new, mode="eval").body if isinstance(new, str) else new

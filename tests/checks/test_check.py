@@ -13,7 +13,7 @@ import pca_lab
 from pca_lab import check
 from pca_lab.checks import CheckFailed
 from pca_lab.checks.run import Conditions, under, verdict
-from pca_lab.checks.task import find_task
+from pca_lab.checks.task import Task, find_task
 
 
 def covariance(X):
@@ -145,3 +145,9 @@ def test_the_evidence_shows_small_numbers_and_the_answers_warnings():
 
     told = str(failure("center", vanishing))
     assert "3.5e-09" in told and "warning: invalid value encountered in log, at `return" in told
+
+
+def test_the_evidence_points_into_a_result_too_large_to_show():
+    task = Task("ramp", "", "", lambda n: np.arange(n), lambda rng: [(99,)])
+    told = str(verdict(task, lambda n: np.where(np.arange(n) == 50, 7, np.arange(n)), 0))
+    assert "entry [50] is 7, not 50" in told

@@ -124,3 +124,11 @@ def test_a_mistake_that_is_known_keeps_its_own_advice():
     with pytest.raises(CheckFailed, match="not centred") as failed:
         check("covariance", cell(source, "covariance"))
     assert "One change" not in str(failed.value)
+
+
+def test_a_ranking_is_not_mended_by_shifting_its_scores():
+    task = Task("second", "", "", lambda x: np.argsort(x)[-2], lambda rng: [(-rng.random(5),)])
+    source = "def second(x):\n    y = x.copy()\n    y[y.argmax()] = False\n    return y.argmax()"
+    with quietly():
+        told = find_slip(task, cell(source, "second"), (source.splitlines(True), 1), {}, 0)
+    assert told is None

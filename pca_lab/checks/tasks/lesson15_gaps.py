@@ -156,7 +156,12 @@ POSTERIOR_SLIPS = slips(
             lambda W: W.T @ W + 0 * np.eye(len(W)),
             "wrong-product",
             "WᵀW has a row for each feature. M is p × p, and is built from W Wᵀ.",
-        )
+        ),
+        (
+            lambda W: np.full((len(W), len(W)), np.sum(W**2)),
+            "inner-for-outer",
+            "w wᵀ came out as a single number. `.T` does nothing to a vector, so use `np.outer`.",
+        ),
     ],
     add=[
         *DIAGONAL,

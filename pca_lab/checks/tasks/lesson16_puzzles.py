@@ -210,7 +210,10 @@ def _adam(
     return change, *keeps((m, v), new, (new[0] / first, new[1] / second))
 
 
-_UNITS = "The change depends on the units of g: v is a mean of squares, and m is not."
+_UNITS = (
+    "The change depends on the units of g. v is a mean of squares and m is not, so a root is "
+    "needed before one divides the other."
+)
 _SCALED = (
     "You hand back {} scaled up, so the next step scales again. The scaling is for this step's "
     "change only."
@@ -482,8 +485,9 @@ THREAD_POINTS = Task(
         *THREADS.mistakes(),
         Mistake(
             "singular-matrix",
-            "Your table `hidden` has no inverse. Print it: if no unit is on at the code 0, its "
-            f"first row is all zeros, and units that never switch give only a line. {_SWITCH}",
+            "Your table `hidden` has no inverse. Print it. Without the rectifier, or with units "
+            "that never switch, it is only a line. If no unit is on at the code 0, its first row "
+            f"is all zeros. {_SWITCH}",
             like=lambda X: np.linalg.inv(np.zeros((1, 1))),
         ),
     ],

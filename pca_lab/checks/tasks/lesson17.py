@@ -26,7 +26,7 @@ from pca_lab.reference.tsne import squares
 ATTENTION = "From distances to attention"
 BASES = "The bases differ. Use 2 to the power with log₂, or e to the power with ln."
 UNDERFLOW = (
-    "For a hermit every weight rounds to 0, and no small number added afterwards brings them "
+    "For a hermit every weight rounds to 0, and nothing done afterwards brings them "
     "back. Shift the squared distances before `np.exp`, so that the nearest has the exponent 0."
 )
 OVERFLOW = (
@@ -217,7 +217,7 @@ SEARCH_MISTAKES = [
     ),
     *variants(
         "entropy-for-perplexity",
-        "That width makes the entropy equal to the target. Undo the logarithm first.",
+        "The entropy is compared with the target, which is a perplexity. Undo the logarithm first.",
         _aims_at(np.exp2),
         _aims_at(np.exp),
     ),

@@ -309,8 +309,8 @@ DESCENT_TASKS = (
     Task(
         name="kl_gradient",
         section=GRADIENT,
-        claim="Row i should be 4 Σ (ρ p − q) w (yᵢ − yⱼ), summed over j. Check first that q is "
-        "what `map_affinities(Y)` gives.",
+        claim="Row i should be 4 Σ (ρ p − q) w (yᵢ − yⱼ), summed over j, with the q of "
+        "`map_affinities(Y)`.",
         solve=tsne.kl_gradient,
         draw=_with_rho,
         mistakes=[

@@ -292,7 +292,7 @@ MAP_TASKS = (
         name="kl_cost",
         section=COST,
         claim="It should be the sum of p ln(p / q) over all the entries with p > 0, and so 0 when "
-        "P equals Q. Check first that q is exactly what `map_affinities(Y)` gives.",
+        "P equals `map_affinities(Y)`.",
         solve=tsne.kl_cost,
         draw=tables_and_maps,
         tolerance=1e-4,

@@ -262,15 +262,17 @@ LEVEL = Faults(
     {
         "nothing-moved": "The distances keep the proportions of those of X. Each sample needs a "
         "step in a direction of its own, of a length above 0: a shared move or a change of scale "
-        "does nothing.",
+        "does nothing. (This X may have 0 as its largest entry.)",
         "step-too-short": "Every squared distance gains the same amount, as it should, but too "
         "little: the largest distance is {:.5g} times the smallest, and {:.5g} is allowed. The "
-        "step must grow with the largest distance in X, and grow as `slack` shrinks.",
+        "step t adds 2t² to each squared distance, so size it from X's largest squared distance "
+        "and `slack`.",
         "not-level": "The squared distances gain anything from {:.4g} to {:.4g}, and should all "
         "gain the same large amount. That takes steps of one length, at right angles to X and to "
         "each other, with X itself left as it is.",
         "all-equal": "The distances are equal down to their last digits, so no trace of X is "
-        "left. Keep X in the data, and don't make the rest so huge that rounding swallows it.",
+        "left. Either X is missing, or the step is so huge that rounding swallows it, as when t² "
+        "is used for t.",
         "affinities-changed": "The distances are level, but P has changed. Keep the shape of X, "
         "and let every squared distance gain exactly the same amount, not just roughly.",
     },

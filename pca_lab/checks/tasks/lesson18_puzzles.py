@@ -234,8 +234,8 @@ EVEN = Faults(
         "not-turned": "Those are the principal axes themselves, with variances from {:.3g} to "
         "{:.3g}. Now mix them, so that each new axis has an equal share of every one.",
         "uneven": "The subspace is right, but the variances run from {:.3g} to {:.3g}. Every new "
-        "axis needs the same squared weight on each of the p principal axes. A random rotation "
-        "gives that only roughly, and so does mixing any other basis.",
+        "axis needs the same squared weight on each of the p principal axes: exactly, and on "
+        "all p of them.",
     },
 )
 

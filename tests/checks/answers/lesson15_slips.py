@@ -143,6 +143,7 @@ def f(x, mean, W, noise):
     ("one-mean", "mean[seen]", "mean.mean()"),
     ("noise-rooted", "noise * inv", "noise**0.5 * inv"),
     ("wrong-product", "V @ V.T", "V.T @ V"),
+    ("inner-for-outer", "V @ V.T", "sum(w @ w.T for w in V.T)"),
     ("bare-identity", "noise * np.eye", "np.eye"),
     ("noise-subtracted", "+ noise", "- noise"),
     ("noise-on-both", "V @ V.T", "noise * V @ V.T"),
