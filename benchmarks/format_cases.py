@@ -100,6 +100,10 @@ TUNED = [
     ("DataFrame", manifold.lle("S-curve 3000×3", lambda: datasets.s_curve(3000).X)),
     ("float32", manifold.kernel_pca("RBF, 1500×128", points(1500, 128), 10, kernel="rbf")),
     ("DataFrame", manifold.kernel_pca("cubic, 2500×8", points(2500, 8), 4, kernel="poly")),
+    (
+        "float32",
+        manifold.kernel_pca("cosine, digits 1300×196", small_digits(1300), 8, kernel="cosine"),
+    ),
 ]
 FRESH = [
     (
@@ -137,7 +141,7 @@ FRESH = [
     ("DataFrame", manifold.kernel_pca("RBF, 2800×30", points(2800, 30), 6, kernel="rbf")),
     (
         "float32",
-        manifold.kernel_pca("cosine, digits 1300×196", small_digits(1300), 8, kernel="cosine"),
+        manifold.kernel_pca("cubic, digits 1700×196", small_digits(1700), 12, kernel="poly"),
     ),
 ]
 CASES = [as_form(*case, fresh=False) for case in TUNED]

@@ -221,6 +221,8 @@ def _is_test(node: ast.AST) -> bool:
 
 def _value(node: ast.AST, names: Sequence[str]) -> str | None:
     """The text of an expression that stands for numbers."""
+    if isinstance(node, ast.Call) and "zeros" in ast.unparse(node.func):
+        return None  # Any step that mends an array of zeros, such as 1 / 0, is a trick.
     if isinstance(node, ast.BinOp | ast.Call | ast.UnaryOp | ast.Compare):
         return ast.unparse(node)
     read = isinstance(getattr(node, "ctx", None), ast.Load)

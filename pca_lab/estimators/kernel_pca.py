@@ -14,7 +14,7 @@ from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import TableEmbedder, require_square, symmetric
 from pca_lab.methods import kernels
 from pca_lab.methods.finite import energy
-from pca_lab.methods.linear_embedding import embed_points
+from pca_lab.methods.linear_embedding import LinearEmbedding, embed_points
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center
 from pca_lab.methods.threads import sharing
@@ -48,7 +48,7 @@ class KernelPCA(TableEmbedder):
         Solve that regression once, in `fit`. Otherwise each `inverse_transform` solves it.
     n_landmarks : int or None, default=None
         Approximate the answer from each row's kernel with this many random rows.
-        None is exact, and needs an n × n matrix. The linear kernel needs neither.
+        None is exact, and needs an n × n matrix. The linear and cosine kernels need neither.
     random_state : int, Generator or None, default=0
         The seed for the landmarks.
     verbose : bool, default=False
@@ -107,7 +107,7 @@ class KernelPCA(TableEmbedder):
         exist, and it is the mean row plus a kernel ridge regression on the coordinates.
         """
         codes = self._codes(X)
-        if self.kernel == "linear":
+        if self._linear and self.kernel == "linear":
             return self._linear.restore(codes)
         known = self.embedding_[self._chosen]
         weights, mean = self._inverse or self._regress(known)
@@ -123,8 +123,11 @@ class KernelPCA(TableEmbedder):
         self.gamma_ = 1 / d if self.gamma is None else check_number("gamma", self.gamma)
         if given := self.kernel == "precomputed":
             require_square(X, "kernel")
-        if self.kernel == "linear":
-            self._linear, self.X_fit_, self.landmarks_ = embed_points(X, p), X.copy(), np.arange(n)
+        self._linear: LinearEmbedding | None = None
+        if self.kernel == "linear" or self.kernel == "cosine" and self.n_landmarks is None:
+            self._linear = embed_points(self._features(X), p)
+            self._chosen: Array | slice = slice(None)
+            self.X_fit_, self.landmarks_ = X.copy(), np.arange(n)
             Y, self.eigenvalues_ = self._linear.coordinates, self._linear.eigenvalues
         else:
             self._chosen = self._choose_landmarks(n, p, given)
@@ -136,16 +139,21 @@ class KernelPCA(TableEmbedder):
                 Y = self._embed_table(K, lambda rows: self._table(X[rows]), n, p, distances=False)
                 bar.update()
             del K
-            self._inverse = self._regress(Y[self._chosen]) if self.fit_inverse_transform else None
+        regress = self.fit_inverse_transform and self.kernel != "linear"
+        self._inverse = self._regress(Y[self._chosen]) if regress else None
         lengths = np.hypot.reduce(Y, axis=0)
         self.eigenvectors_ = Y / np.where(lengths > 0, lengths, 1)
         return Y
 
     def _place(self, X: Array) -> Array:
-        if self.kernel == "linear":
-            return self._linear.place(X)
+        if self._linear:
+            return self._linear.place(self._features(X))
         with sharing(len(X) * len(self.landmarks_) > WHOLE):  # so that BLAS sleeps between tables
             return self._in_blocks(len(X), lambda rows: self._map.place(self._table(X[rows])))
+
+    def _features(self, X: Array) -> Array:
+        """The two kernels whose feature space is small enough to build need no table."""
+        return X if self.kernel == "linear" else kernels.unit_rows(X)
 
     def _check_kernel(self) -> None:
         if not callable(self.kernel):

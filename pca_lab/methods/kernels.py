@@ -45,11 +45,13 @@ def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: floa
 @finite
 def cosine_kernel(X: Array, Y: Array) -> Array:
     """The cosine of the angle between x and y; 0 if either is the zero vector."""
-    U = _unit_rows(X)
-    return polynomial_kernel(U, U if X is Y else _unit_rows(Y), 1, 1, 0)
+    U = unit_rows(X)
+    return polynomial_kernel(U, U if X is Y else unit_rows(Y), 1, 1, 0)
 
 
-def _unit_rows(X: Array) -> Array:
+@finite
+def unit_rows(X: Array) -> Array:
+    """X with each row scaled to length 1, unless it is zero."""
     largest = np.abs(X).max(axis=1, keepdims=True)
     X = X / np.where(largest > 0, largest, 1)  # so that no square overflows
     return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1)

@@ -186,7 +186,7 @@ def _gram(data: Centered, keep: int | float) -> tuple[Implicit, float]:
     if isinstance(data.X, np.ndarray):
         # A pair of products with X costs about as much as 28 rows of the matrix.
         G = Implicit(m, data.times_gram, build, 0.0, precision, patience=m // 28)
-        worth_building = G.patience < 14 + 1.5 * p
+        worth_building = G.patience < (10 + p if data.X.dtype == np.float32 else 14 + 1.5 * p)
     else:
         G = Implicit(m, data.times_gram, build)
         worth_building = m * m < 8 * data.X.size and data.X.size < n * (2 * p + 20)

@@ -78,3 +78,13 @@ def test_the_inverse_is_scikit_learns_about_the_mean(early):
 def test_bad_settings_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         KernelPCA(2, **options).fit(FEW)
+
+
+def test_the_cosine_kernel_needs_no_table(monkeypatch):
+    X = np.random.default_rng(0).random((900, 6))
+    X[3] = 0
+    table = KernelPCA(3, kernel="precomputed").fit(pairwise.cosine_similarity(X))
+    monkeypatch.setattr("pca_lab.methods.memory.available_bytes", lambda: 10**6)
+    model = KernelPCA(3, kernel="cosine").fit(X)
+    assert_allclose(model.embedding_, table.embedding_, atol=1e-10)
+    assert_allclose(model.transform(5 * X[:9]), table.embedding_[:9], atol=1e-10)
