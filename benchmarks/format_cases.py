@@ -104,6 +104,10 @@ TUNED = [
         "float32",
         manifold.kernel_pca("cosine, digits 1300×196", small_digits(1300), 8, kernel="cosine"),
     ),
+    (
+        "float32",
+        manifold.kernel_pca("cubic, digits 1700×196", small_digits(1700), 12, kernel="poly"),
+    ),
 ]
 FRESH = [
     (
@@ -141,7 +145,9 @@ FRESH = [
     ("DataFrame", manifold.kernel_pca("RBF, 2800×30", points(2800, 30), 6, kernel="rbf")),
     (
         "float32",
-        manifold.kernel_pca("cubic, digits 1700×196", small_digits(1700), 12, kernel="poly"),
+        manifold.kernel_pca(
+            "RBF, digits 2300×196", small_digits(2300), 15, kernel="rbf", gamma=0.05
+        ),
     ),
 ]
 CASES = [as_form(*case, fresh=False) for case in TUNED]

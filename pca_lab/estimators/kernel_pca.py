@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -14,6 +14,7 @@ from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import TableEmbedder, require_square, symmetric
 from pca_lab.methods import kernels
 from pca_lab.methods.finite import energy
+from pca_lab.methods.kernel_pca import embed_rounded
 from pca_lab.methods.linear_embedding import LinearEmbedding, embed_points
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center
@@ -99,6 +100,11 @@ class KernelPCA(TableEmbedder):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find coordinates for the rows of X and keep them in `embedding_`; y is ignored."""
+        self._single = getattr(X, "dtype", None) == np.float32 and self.kernel in ("rbf", "poly")
+        return super().fit(X)
+
     @available_if(lambda self: self.kernel != "precomputed")
     def inverse_transform(self, X: Any) -> Array:
         """Points that have about these coordinates.
@@ -133,17 +139,26 @@ class KernelPCA(TableEmbedder):
             self._chosen = self._choose_landmarks(n, p, given)
             self.X_fit_ = X[self._chosen] if given else X[self._chosen].copy()
             with tqdm(total=2, desc="KernelPCA", disable=not self.verbose) as bar:
-                K = self._table(self.X_fit_)
-                K = symmetric(K, "kernel") if given else K
-                bar.update()
-                Y = self._embed_table(K, lambda rows: self._table(X[rows]), n, p, distances=False)
-                bar.update()
-            del K
+                Y = self._embed_kernel(X, p, bar.update)
+                bar.update(2 - bar.n)
         regress = self.fit_inverse_transform and self.kernel != "linear"
         self._inverse = self._regress(Y[self._chosen]) if regress else None
         lengths = np.hypot.reduce(Y, axis=0)
         self.eigenvectors_ = Y / np.where(lengths > 0, lengths, 1)
         return Y
+
+    def _embed_kernel(self, X: Array, p: int | None, built: Callable[[], Any]) -> Array:
+        n = len(X)
+        if self._single and p and n == len(self.X_fit_) and n * n > WHOLE:
+            with np.errstate(over="ignore", invalid="ignore"):
+                rough = embed_rounded(self._table(self.X_fit_, np.float32), p)
+            if rough:
+                self._map, self.eigenvalues_ = rough, rough.eigenvalues
+                return rough.coordinates
+        K = self._table(self.X_fit_)
+        K = symmetric(K, "kernel") if self.kernel == "precomputed" else K
+        built()
+        return self._embed_table(K, lambda rows: self._table(X[rows]), n, p, distances=False)
 
     def _place(self, X: Array) -> Array:
         if self._linear:
@@ -166,13 +181,15 @@ class KernelPCA(TableEmbedder):
                 "A precomputed kernel has no points to go back to. Set fit_inverse_transform=False."
             )
 
-    def _table(self, X: Array) -> Array:
+    def _table(self, X: Array, dtype: type = float) -> Array:
         """The kernel with the landmarks, up to a constant: a wide RBF less 1 keeps its digits."""
         if self.kernel == "precomputed":
             return X[:, self._chosen]
-        if self.kernel != "rbf":
+        if self.kernel == "rbf":
+            return kernels.rbf_kernel(X, self.X_fit_, self.gamma_, less_one=True, dtype=dtype)
+        if dtype is float:
             return self._kernel(X, self.X_fit_)
-        return kernels.rbf_kernel(X, self.X_fit_, self.gamma_, less_one=True)
+        return kernels.polynomial_kernel(X, X, self.gamma_, self.degree, self.coef0, dtype)
 
     def _kernel(self, X: Array, Y: Array) -> Array:
         require_memory(len(X), len(Y), "The kernel")

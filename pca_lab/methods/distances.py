@@ -33,7 +33,9 @@ def pairwise_distances(X: Array, Y: Array | None = None) -> Array:
 
 
 @finite
-def from_distances(change: Callable[[Array, float], None], X: Array, Y: Array | None) -> Array:
+def from_distances(
+    change: Callable[[Array, float], None], X: Array, Y: Array | None, dtype: type = float
+) -> Array:
     """The table that `change(S, unit)` makes in place, where the distances are unit · √S.
 
     The unit is 1 for data of everyday size.
@@ -46,7 +48,7 @@ def from_distances(change: Callable[[Array, float], None], X: Array, Y: Array | 
         change(S := squares(rows, columns), unit)
         return S
 
-    return tiled(tile, X, Y)
+    return tiled(tile, X, Y, dtype)
 
 
 @finite

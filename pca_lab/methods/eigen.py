@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg.blas import dsymv
+from scipy.linalg.blas import dsymv, ssymv
 
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
@@ -50,12 +50,18 @@ def multiplier(
     stored: each strip of its lower half is used as it stands, and transposed for the upper half.
     """
     M = M.T if M.flags.f_contiguous else M
-    if len(M) <= (2000 if entries is np.asarray else 1000):
-        S = np.asfortranarray(entries(M).T, dtype=float)
-        return lambda V: np.array([dsymv(1, S, v) for v in V])
+    single = entries(M[0, :1]).dtype == np.float32
+    if len(M) <= (1000 if entries is not np.asarray else 2800 if single else 2000):
+        S, symv = (
+            np.asfortranarray(entries(M).T, "f" if single else "d"),
+            ssymv if single else dsymv,
+        )
+        return lambda V: np.array([symv(1, S, v) for v in V], dtype=float)
     strips = list(row_blocks(len(M), 1, UNLOCKED // 2))[::-1]
 
     def times(V: Array) -> Array:
+        V = V.astype(np.float32) if single else V
+
         def share(rows: slice) -> Array:
             strip = entries(M[rows, : rows.stop])
             part = (V[:, None, rows] @ strip)[:, 0]

@@ -10,7 +10,12 @@ from pca_lab.methods.tiles import dot_products, tiled
 
 @finite
 def rbf_kernel(
-    X: Array, Y: Array | None = None, gamma: float | None = None, *, less_one: bool = False
+    X: Array,
+    Y: Array | None = None,
+    gamma: float | None = None,
+    *,
+    less_one: bool = False,
+    dtype: type = float,
 ) -> Array:
     """exp(-γ |x - y|²). Y is X, and `gamma` is 1/d, unless they are given.
 
@@ -23,11 +28,13 @@ def rbf_kernel(
             S *= -min(rate * unit * unit, np.finfo(float).max)
         (np.expm1 if less_one else np.exp)(S, out=S)
 
-    return from_distances(fall, X, Y)
+    return from_distances(fall, X, Y, dtype)
 
 
 @finite
-def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: float) -> Array:
+def polynomial_kernel(
+    X: Array, Y: Array, gamma: float, degree: int, coef0: float, dtype: type = float
+) -> Array:
     """(γ x·y + coef0) ** degree, by multiplying, which is far faster than a general power."""
 
     def tile(rows: slice, columns: slice) -> Array:
@@ -39,7 +46,7 @@ def polynomial_kernel(X: Array, Y: Array, gamma: float, degree: int, coef0: floa
             K *= base
         return K
 
-    return tiled(tile, X, Y)
+    return tiled(tile, X, Y, dtype)
 
 
 @finite

@@ -17,8 +17,11 @@ Tile = Callable[[slice, slice], Array]  # from some rows of X and of Y to their 
 
 
 @finite
-def tiled(tile: Tile, X: Array, Y: Array) -> Array:
-    """The (n, m) table for the rows of X and Y. If X is Y, only half of it is computed."""
+def tiled(tile: Tile, X: Array, Y: Array, dtype: type = float) -> Array:
+    """The (n, m) table for the rows of X and Y. If X is Y, only half of it is computed.
+
+    A large one is rounded to `dtype` as it is stored.
+    """
     n, m = len(X), len(Y)
     if n * m <= WHOLE:
         with sharing(n * m * X.shape[1] > 4 * WORK):
@@ -26,7 +29,7 @@ def tiled(tile: Tile, X: Array, Y: Array) -> Array:
     height = max(int(TILE**0.5), TILE // m)
     down = list(row_blocks(n, 1, height))
     across = down if X is Y else list(row_blocks(m, min(n, height), TILE))
-    table = np.empty((n, m))
+    table: Array = np.empty((n, m), dtype)
 
     def fill(place: tuple[slice, slice]) -> None:
         rows, columns = place

@@ -88,3 +88,26 @@ def test_the_cosine_kernel_needs_no_table(monkeypatch):
     model = KernelPCA(3, kernel="cosine").fit(X)
     assert_allclose(model.embedding_, table.embedding_, atol=1e-10)
     assert_allclose(model.transform(5 * X[:9]), table.embedding_[:9], atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("n", "offset", "options", "rounded"),
+    [
+        (800, 0, {"kernel": "rbf"}, True),
+        (2900, 1000, {"kernel": "rbf"}, True),
+        (800, 0, {"kernel": "poly"}, True),
+        (800, 0, {"kernel": "poly", "gamma": 1e-6}, False),  # all but constant
+        (800, 1000, {"kernel": "poly"}, False),
+        (800, 0, {"kernel": "poly", "gamma": 1e20}, False),  # beyond float32
+        (800, 0, {"kernel": "rbf", "gamma": 1e-30}, False),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_float32_keeps_five_digits_or_is_not_used(n, offset, options, rounded):
+    X = np.random.default_rng(0).standard_normal((n, 12)) * 0.85 ** np.arange(12) + offset
+    X = X.astype(np.float32)
+    single, double = (KernelPCA(4, **options).fit(one) for one in (X, X.astype(float)))
+    assert np.array_equal(single.embedding_, double.embedding_) != rounded
+    assert_allclose(single.eigenvalues_, double.eigenvalues_, rtol=1e-6)
+    for Y in single.embedding_[:50], single.transform(X[:50]):
+        assert_allclose(Y, double.embedding_[:50], atol=2e-5 * np.abs(double.embedding_).max())
