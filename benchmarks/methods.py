@@ -176,8 +176,10 @@ def main() -> None:
     parser.add_argument(
         "--cpu", action="store_true", help="CPU time, for one thread on a busy machine"
     )
+    parser.add_argument("--after-blas", action="store_true", help="with BLAS's threads spinning")
     options = parser.parse_args()
     timing.clock = time.process_time if options.cpu else time.perf_counter
+    timing.wake_blas = options.after_blas
     timed = linear_cases.CASES + manifold_cases.CASES + tsne_cases.CASES + format_cases.CASES
     every = growth.CASES if options.growth else timed + tsne_cases.SLOW_CASES * options.slow
     only = options.only.lower()

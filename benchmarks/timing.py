@@ -7,11 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import psutil
 
 REST = 0.12  # seconds; OpenBLAS spins for about 0.1
 LONG = 1  # A call of so many seconds is made only once.
 clock = time.perf_counter
+wake_blas = False  # whether each call follows a threaded product, as it may in a pipeline
+SQUARE = np.ones((200, 200))
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,10 @@ def best_times(calls: Sequence[Callable[[], Any]], seconds: float = 0.3) -> list
             continue
         time.sleep(REST)
         end = clock() + seconds / 2
-        while (start := clock()) < end:
+        while clock() < end:
+            if wake_blas:
+                np.dot(SQUARE, SQUARE)
+            start = clock()
             call()
             taken.append(clock() - start)
     return [min(taken) for taken in times]
