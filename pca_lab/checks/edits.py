@@ -39,6 +39,10 @@ RARER_OPERATORS: dict[type, list[type]] = {
     ast.Div: [ast.Sub],
     ast.FloorDiv: [ast.Div],
 }
+CONFUSED: dict[frozenset[type], str] = {
+    frozenset({ast.Add, ast.Sub}): "has a wrong sign",
+    frozenset({ast.Mult, ast.MatMult}): "confuses `*` with `@`",
+}
 _PAIRS = [("min", "max"), ("argmin", "argmax"), ("minimum", "maximum"), ("sum", "mean")]
 _PAIRS += [("std", "var"), ("zeros", "ones"), ("sin", "cos"), ("any", "all")]
 OPPOSITES = dict(_PAIRS) | {b: a for a, b in _PAIRS}
@@ -155,21 +159,15 @@ def _rearrangements(node: ast.AST) -> Iterator[Edit]:
     yield from _operators(node, RARER_OPERATORS)
     match node:
         case ast.BinOp(left, op, right):
-            yield (
-                ast.BinOp(right, op, left),
-                f"the two sides of {quoted(node)} are the wrong way round",
-            )
-            yield from (
-                (new, f"check the order and the brackets in {quoted(node)}")
-                for new in _regrouped(node)
-            )
+            slip = f"the two sides of {quoted(node)} are the wrong way round"
+            yield ast.BinOp(right, op, left), slip
+            for new in _regrouped(node):
+                yield new, f"check the order and the brackets in {quoted(node)}"
         case ast.Call():
             yield from _calls(node)
         case ast.Attribute(_, name) | ast.Name(name):
             field = "attr" if isinstance(node, ast.Attribute) else "id"
-            for other in sorted(
-                {other for kin in MIXED_UP if name in kin for other in kin} - {name}
-            ):
+            for other in (one for kin in MIXED_UP if name in kin for one in sorted(kin - {name})):
                 yield _with(node, **{field: other}), f"`{name}` is the wrong function"
         case ast.Subscript(_, index):
             for turned in _other_indices(index):
@@ -186,10 +184,8 @@ def _rearrangements(node: ast.AST) -> Iterator[Edit]:
             for order in _transpositions(parts):
                 yield _with(node, elts=order), f"{quoted(node)} is in the wrong order"
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-            yield (
-                ast.AugAssign(target, ast.Add(), value),
-                f"{quoted(target)} is overwritten, not added to",
-            )
+            slip = f"{quoted(target)} is overwritten, not added to"
+            yield ast.AugAssign(target, ast.Add(), value), slip
         case ast.AugAssign(ast.Name(name) as target, op, value):
             fresh = ast.Assign([target], ast.BinOp(ast.Name(name, ast.Load()), op, value))
             yield fresh, f"`{name}` is changed in place, where a new array is needed"
@@ -239,15 +235,7 @@ def _numbers(value: float, others: list[float]) -> Iterator[Edit]:
 def _operators(node: ast.AST, table: dict[type, list[type]]) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp | ast.AugAssign):
         for op in table.get(type(node.op), []):
-            signs = {op, type(node.op)} == {ast.Add, ast.Sub}
-            products = {op, type(node.op)} == {ast.Mult, ast.MatMult}
-            slip = (
-                "has a wrong sign"
-                if signs
-                else "confuses `*` with `@`"
-                if products
-                else "has the wrong operator"
-            )
+            slip = CONFUSED.get(frozenset({op, type(node.op)}), "has the wrong operator")
             yield _with(node, op=op()), f"{quoted(node)} {slip}"
     if isinstance(node, ast.Compare):
         for op in table.get(type(node.ops[0]), []):
@@ -278,13 +266,10 @@ def _calls(call: ast.Call) -> Iterator[Edit]:
     if call.args and isinstance(inner := call.args[0], ast.BinOp):
         outside = ast.BinOp(_with(call, args=[inner.left, *call.args[1:]]), inner.op, inner.right)
         yield outside, f"check the brackets in {quoted(call)}"
-    for part in [
-        *call.args[:1],
-        *([call.func.value] if isinstance(call.func, ast.Attribute) else []),
-    ]:
-        name = getattr(call.func, "attr", None) or ast.unparse(call.func)
-        if not _is_test(call):
-            yield part, f"`{name}` does not belong in {quoted(call)}"
+    owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    name = getattr(call.func, "attr", None) or ast.unparse(call.func)
+    for part in [] if _is_test(call) else [*call.args[:1], *owner]:
+        yield part, f"`{name}` does not belong in {quoted(call)}"
 
 
 def _other_indices(index: ast.expr) -> Iterator[ast.expr]:

@@ -28,3 +28,13 @@ def slips(formula: Callable[..., Any], **steps: Iterable[Slip]) -> list[Mistake]
             like = partial(formula, **{step: choice, later: also})
             found.append(Mistake(name, both, like=like, paired=True))
     return found
+
+
+def same(value: Any, *_: Any) -> Any:
+    """A step that changes nothing."""
+    return value
+
+
+def symptom(name: str, advice: str, when: Callable[..., Any]) -> Mistake:
+    """What an output shows of the broken step. It is told only if no slip or pair fits."""
+    return Mistake(name, advice, when=when, last_resort=True)

@@ -5,18 +5,12 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_density import LOG_DENSITY
 from pca_lab.checks.tasks.lesson15_gaps import FILL_GAPS, GAP_BY_HAND, POSTERIOR
 from pca_lab.checks.tasks.lesson15_learning import HIDE_TO_DECEIVE, REFIT_FEATURE
-from pca_lab.checks.tasks.lesson15_model import (
-    FITTING,
-    Step,
-    alike,
-    by_parts,
-    same,
-)
+from pca_lab.checks.tasks.lesson15_model import FITTING, Step, alike
 from pca_lab.checks.tasks.lesson15_puzzles import DREAM, ERROR_BARS, NEXT_QUESTION
 from pca_lab.reference.pca import covariance, eigenpairs
 from pca_lab.reference.ppca import fit_ppca
@@ -241,7 +235,7 @@ FIT_PPCA = Task(
             f"The noise and the rows' lengths are right. {WRONG_AXES}",
             when=lambda *args: _fit_parts(*args) >= {"noise", "lengths"},
         ),
-        by_parts(
+        symptom(
             "wrong-axes",
             "There are two slips. The covariance divides by n − 1, and should by n. Also: "
             f"{WRONG_AXES}",
@@ -249,32 +243,32 @@ FIT_PPCA = Task(
                 _fit_parts(fit, X / np.sqrt(1 - 1 / len(X)), p) >= {"noise", "lengths"}
             ),
         ),
-        by_parts(
+        symptom(
             "wrong-leftovers",
             "The axes and their eigenvalues are right, but not the noise. It is the sum of all "
             "the eigenvalues after the first p, divided by d − p.",
             lambda *args: _fit_parts(*args) >= {"axes", "variances"},
         ),
-        by_parts(
+        symptom(
             "wrong-lengths",
             "The noise and the axes are right, but not the rows' lengths. Each row's squared "
             "length, plus the noise, should make its own eigenvalue.",
             lambda *args: _fit_parts(*args) >= {"axes", "noise"},
         ),
-        by_parts(
+        symptom(
             "wrong-axes",
             "The noise is right, but the rows of W are not along the principal axes. Are they "
             "the top p columns of what `eigh` gives, and is each row stretched by a single "
             "number?",
             lambda *args: "noise" in _fit_parts(*args),
         ),
-        by_parts(
+        symptom(
             "smallest-first",
             "The noise is averaged over the largest eigenvalues. `eigh` puts the smallest first, "
             "so reverse both the values and the vectors.",
             lambda fit, X, p: alike(fit[1], eigenpairs(covariance(X))[1][:-p].mean()),
         ),
-        by_parts(
+        symptom(
             "wrong-variances",
             "The axes are right, but neither their lengths nor the noise. Check the eigenvalues "
             "that both come from: all d of them should add up to `X.var(axis=0).sum()`.",

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_model import (
     CENTRING,
@@ -15,10 +15,8 @@ from pca_lab.checks.tasks.lesson15_model import (
     ORDINARY_UNITS,
     Step,
     alike,
-    by_parts,
     model,
     on_diagonal,
-    same,
     zero_mean,
 )
 from pca_lab.reference.ppca import log_density
@@ -277,27 +275,27 @@ LOG_DENSITY = Task(
             like=lambda X, *model: X[:, :2],
             by_shape=True,
         ),
-        by_parts(
+        symptom(
             "determinant-underflows",
             "With many features in small units the determinant comes out wrong, as it is too "
             "small for the computer. Adding a small number won't save it: use "
             "`np.linalg.slogdet`.",
             lambda out, X, *rest: X.shape[1] > 50 and _same_offset(out, X, *rest),
         ),
-        by_parts(
+        symptom(
             "wrong-determinant",
             "The distances and the constant are right, but not the determinant's term. It is the "
             "log of the determinant of the whole d × d matrix Σ, taken once, times −½.",
             _only_determinant_wrong,
         ),
-        by_parts(
+        symptom(
             "wrong-offset",
             "The distances are right, but every row is off by the same amount. That is so even "
             "when the determinant of Σ is 1, so look first at the constant, d times the natural "
             "log of 2π, and then at whose determinant you take.",
             _same_offset,
         ),
-        by_parts(
+        symptom(
             "wrong-distance",
             f"The constant and the determinant are right, but not the distance. {OWN_ROW} It is "
             "then multiplied by −½.",

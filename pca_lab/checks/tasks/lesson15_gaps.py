@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_model import (
     CENTRING,
@@ -23,11 +23,9 @@ from pca_lab.checks.tasks.lesson15_model import (
     UNIT_NOISE,
     Step,
     alike,
-    by_parts,
     model,
     on_diagonal,
     rows_with_gaps,
-    same,
     zero_mean,
 )
 from pca_lab.reference.ppca import fill_gaps, posterior
@@ -248,7 +246,7 @@ POSTERIOR = Task(
                 x, mean, W, noise, add=lambda G, noise: G + noise * np.eye(len(x))
             ),
         ),
-        by_parts(
+        symptom(
             "nothing-seen",
             "It is wrong only when every entry is a gap. Then z is as the recipe draws it, with "
             "mean 0 and covariance I. The formulas give that with no special case.",
@@ -268,19 +266,19 @@ POSTERIOR = Task(
             right_on=lambda x, mean, *rest: (np.where(np.isnan(x), 2 * mean, x), mean, *rest),
         ),
         UNIT_NOISE,
-        by_parts(
+        symptom(
             "wrong-covariance",
             "m is right, so M is too, but S is not. It is the whole inverse of that same M, "
             "times σ².",
             lambda out, *args: alike(out[0], posterior(*args)[0]),
         ),
-        by_parts(
+        symptom(
             "wrong-gain",
             "S is right, so M is too, but m is not. x − μ is multiplied by the measured columns "
             "of W, and then by the inverse of that same M.",
             lambda out, *args: alike(out[1], posterior(*args)[1]),
         ),
-        by_parts(
+        symptom(
             "wrong-matrix",
             "m and S follow rightly from your M⁻¹, but it is not the right one. Multiply the "
             "measured columns of W by their transpose, add σ²I and nothing else, and invert the "
@@ -440,7 +438,7 @@ FILL_GAPS = Task(
             "`posterior` gives two results, m and S. Take just the first.",
             like=lambda X, mean, W, noise: posterior(X[0], mean, W, noise) @ W,
         ),
-        by_parts(
+        symptom(
             "overwrites-measurements",
             "The gaps are right, but the measured entries have changed. Copy them from X as it "
             "was given.",

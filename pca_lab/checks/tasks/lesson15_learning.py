@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import direction
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_model import (
     NEVER_EQUAL,
@@ -16,8 +16,6 @@ from pca_lab.checks.tasks.lesson15_model import (
     ONE_COMPONENT,
     Step,
     alike,
-    by_parts,
-    same,
 )
 from pca_lab.reference.ppca import refit_feature
 
@@ -264,7 +262,7 @@ REFIT_FEATURE = Task(
             ONE_COMPONENT.advice,
             right_on=lambda column, Z, S: (column, Z[:, :1], S[:, :1, :1]),
         ),
-        by_parts(
+        symptom(
             "wrong-error",
             "w is right, but not the error. Each row adds its squared miss, (x − w·m)², and its "
             "wᵀS w, both with the new w.",

@@ -44,11 +44,6 @@ def rows_with_gaps(rng: Generator) -> list[tuple[Array, Array, Array, float]]:
     return cases
 
 
-def by_parts(name: str, advice: str, when: Step) -> Mistake:
-    """Advice on which part is wrong, for when no slip or pair of slips gives the result."""
-    return Mistake(name, advice, when=when, last_resort=True)
-
-
 def alike(got: Any, wanted: Any) -> bool:
     """Whether two arrays agree, whatever their units."""
     return bool(np.abs(got - wanted).max(initial=0) <= 1e-5 * np.abs(wanted).max(initial=0))
@@ -98,10 +93,6 @@ CENTRING: list[Slip] = [
     (np.negative, "mean-added", "The mean is added, where the formula needs x − μ."),
     (np.mean, "one-mean", ONE_MEAN),
 ]
-
-
-def same(value: Any) -> Any:
-    return value
 
 
 def _one_component(X: Array, mean: Array, W: Array, noise: float) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import direction
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_model import (
     INFERENCE,
@@ -17,11 +17,9 @@ from pca_lab.checks.tasks.lesson15_model import (
     ORDINARY_UNITS,
     Step,
     alike,
-    by_parts,
     model,
     on_diagonal,
     rows_with_gaps,
-    same,
 )
 from pca_lab.reference.ppca import posterior
 
@@ -345,12 +343,12 @@ ERROR_BARS = Task(
     invariant=lambda out, x, W, noise: out / np.sqrt(noise),
     mistakes=[
         *BAR_SLIPS,
-        by_parts(
+        symptom(
             "doubts-measurements",
             "The gaps are right. An entry that was measured is known, so its bar is 0.",
             lambda out, x, *model: alike(np.isnan(x) * out, _bars(x, *model)),
         ),
-        by_parts(
+        symptom(
             "wrong-own-noise",
             "The doubt that comes from z is right, but not what is added to it. The feature's "
             "own noise adds its variance, once.",
@@ -516,7 +514,7 @@ NEXT_QUESTION = Task(
             "S is worked out with `noise` squared. It is σ² already.",
             like=lambda x, W, noise: _best(x, W, noise**2),
         ),
-        by_parts(
+        symptom(
             "asks-again",
             "That entry is measured already. Only the gaps may compete, so a measured entry must "
             "not win with a doubt of 0, or by being counted again.",

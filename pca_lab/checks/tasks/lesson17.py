@@ -8,17 +8,10 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_descent import DESCENT_TASKS
-from pca_lab.checks.tasks.lesson17_maps import (
-    DISTANCES,
-    MAP_TASKS,
-    TABLE_FAULTS,
-    each,
-    hollow,
-    symptom,
-)
+from pca_lab.checks.tasks.lesson17_maps import DISTANCES, MAP_TASKS, TABLE_FAULTS, each, hollow
 from pca_lab.checks.tasks.lesson17_puzzles import PUZZLES
 from pca_lab.reference import tsne
 from pca_lab.reference.tsne import squares

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.steps import Slip, slips
+from pca_lab.checks.steps import Slip, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_maps import (
     CURVES,
@@ -17,7 +17,6 @@ from pca_lab.checks.tasks.lesson17_maps import (
     each,
     hollow,
     share_out,
-    symptom,
     tables_and_maps,
 )
 from pca_lab.reference import tsne

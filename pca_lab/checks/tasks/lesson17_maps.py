@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table
 from pca_lab.checks.slips import city_block, summed_first
-from pca_lab.checks.steps import Slip, slips
+from pca_lab.checks.steps import Slip, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.reference import tsne
 from pca_lab.reference.tsne import squares
@@ -21,11 +21,6 @@ TINY = 1e-7  # on a map shrunk by this, every weight is 1
 def each(name: str, advice: str, *choices: Any) -> list[Slip]:
     """One slip that can be made in several ways."""
     return [(choice, name, advice) for choice in choices]
-
-
-def symptom(name: str, advice: str, when: Callable[..., Any]) -> Mistake:
-    """A fault that many slips share. It is told only if none of them fits."""
-    return Mistake(name, advice, when=when, last_resort=True)
 
 
 def hollow(table: Array) -> Array:

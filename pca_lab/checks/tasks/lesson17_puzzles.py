@@ -10,7 +10,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import cloud
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_descent import GRADIENT, SUM_SLIPS, UNBALANCED, gradient
 from pca_lab.checks.tasks.lesson17_maps import (
@@ -18,7 +18,6 @@ from pca_lab.checks.tasks.lesson17_maps import (
     each,
     random_affinities,
     share_out,
-    symptom,
     tables_and_maps,
 )
 from pca_lab.reference import tsne

@@ -4,18 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson18_codes import (
-    CODE_BYTES,
-    PQ,
-    PQ_ENCODE,
-    PQ_SCORES,
-    Step,
-    same,
-    symptom,
-    ways,
-)
+from pca_lab.checks.tasks.lesson18_codes import CODE_BYTES, PQ, PQ_ENCODE, PQ_SCORES, Step, ways
 from pca_lab.checks.tasks.lesson18_puzzles import EVEN_AXES, SHORT_SCORES
 from pca_lab.checks.tasks.lesson18_scale import BEST_UPDATE, FORGET_BATCH, SKETCHED_SVD
 from pca_lab.reference.distances import pairwise_distances

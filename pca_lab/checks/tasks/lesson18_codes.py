@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.slips import city_block, summed_first
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.reference.distances import pairwise_distances
 from pca_lab.reference.embeddings import pq_encode, pq_scores
@@ -23,16 +23,6 @@ PQ = "Fewer bits: product quantisation"
 def ways(name: str, advice: str, *choices: Any) -> list[tuple[Any, str, str]]:
     """Rows for `slips`, of one mistake that can be made in one or several ways."""
     return [(choice, name, advice) for choice in choices]
-
-
-def symptom(name: str, advice: str, when: Step) -> Mistake:
-    """What an output shows of the broken step. It is told only if no slip or pair fits."""
-    return Mistake(name, advice, when=when, last_resort=True)
-
-
-def same(value: Any, *_: Any) -> Any:
-    """A step that changes nothing."""
-    return value
 
 
 CODE_BYTES = Task(

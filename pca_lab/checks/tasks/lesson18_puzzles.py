@@ -8,9 +8,9 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import cloud, rotation, small_table
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
-from pca_lab.checks.tasks.lesson18_codes import PQ, Step, same, symptom, ways
+from pca_lab.checks.tasks.lesson18_codes import PQ, Step, ways
 from pca_lab.reference.pca import center, covariance, principal_axes
 from pca_lab.reference.projections import unit_rows
 

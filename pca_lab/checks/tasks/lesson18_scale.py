@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table, unsigned
-from pca_lab.checks.steps import slips
+from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson18_codes import Step, same, symptom, ways
+from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.checks.values import close
 from pca_lab.reference.embeddings import sketched_svd
 from pca_lab.reference.pca import center, covariance
