@@ -150,8 +150,8 @@ _CAUSES = [
     (
         "shape-clash",
         r"together with shapes (\S+) (\S+)",
-        "`+`, `-`, `*` and `/` work entry by entry, and shapes {0} and {1} don't line up. A matrix "
-        "product takes `@`, and every pair takes an extra axis or `np.outer`.",
+        "`+`, `-`, `*` and `/` work entry by entry, and shapes {0} and {1} don't line up. Check "
+        "each one. If you meant a matrix product, use `@`; if every pair, an extra axis.",
     ),
     (
         "shape-clash",

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, direction, small_table, unsigned
 from pca_lab.checks.routes import EIGENSOLVER
-from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson03_puzzles import PUZZLES
 from pca_lab.reference.pca import (
     center,
@@ -309,10 +309,11 @@ TASKS = (
                 "their shares.",
                 like=lambda X, p: (principal_axes(X, p)[0], explained_variance_ratio(X)[:p]),
             ),
-            Mistake(
+            *variants(
                 "singular-values",
-                "Those are singular values. A variance is the square of one, divided by n.",
-                like=lambda X, p: (principal_axes(X, p)[0], np.linalg.svd(center(X)).S[:p]),
+                "A variance is the square of a singular value, divided by n. Yours is not squared.",
+                lambda X, p: (principal_axes(X, p)[0], np.linalg.svd(center(X)).S[:p]),
+                lambda X, p: (principal_axes(X, p)[0], np.linalg.svd(center(X)).S[:p] / len(X)),
             ),
             Mistake(
                 "ignores-p",
@@ -355,8 +356,8 @@ TASKS = (
             ),
             Mistake(
                 "too-few-values",
-                "With fewer samples than features, the SVD gives only n values. All d are "
-                "wanted, and the rest are 0.",
+                "That is a value for each sample, as an SVD gives when there are fewer samples "
+                "than features. All d are wanted, though some may be 0.",
                 like=lambda X: explained_variance_ratio(X)[: len(X)],
             ),
             Mistake(

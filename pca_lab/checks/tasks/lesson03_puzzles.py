@@ -86,8 +86,8 @@ RAILS = Faults(
         "repeated-rows": "Some points coincide. Spread each class out, across `a`.",
         "small-gap": "Along `a`, the gap between the classes is less than 1. Scores are measured "
         "along the unit vector: `a` itself may be short, and any noise along it narrows the gap.",
-        "spread-along-a": "The classes spread along `a`, and leave no gap of 1 between them. Make "
-        "their long direction orthogonal to `a`. To remove a projection, use the unit vector.",
+        "spread-along-a": "The classes spread along `a`, and leave no gap of 1 between them. All "
+        "their spread, noise too, must be orthogonal to `a`. To project, use the unit vector.",
         "pca-finds-the-gap": "PCA is not fooled: its first axis runs along `a`. Give the points a "
         "spread that is far larger than the gap and has nothing to do with their class, however "
         "long `a` is.",

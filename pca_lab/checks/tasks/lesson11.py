@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, rotation, small_table
-from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.geometry import (
     HUGE,
     TINY,
@@ -48,6 +48,11 @@ def _tables(rng: Generator) -> list[tuple[Array]]:
     rings = [ring_road(rng, 4).round(1), TINY * ring_road(rng, 9), HUGE * ring_road(rng, 7)]
     no_triangles = ring_road(rng, 6) ** 2
     return [(D,) for D in [*rings, twins, no_triangles]]
+
+
+def _share_below(D: Array, bar: float) -> float:
+    values = np.linalg.eigvalsh(double_center(D))
+    return float(np.abs(values[values < bar]).sum() / np.abs(values).sum())
 
 
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
@@ -178,7 +183,8 @@ TASKS = (
             Mistake(
                 "no-grand-mean",
                 "Every entry is off by the same amount. The row means and the column means "
-                "each take out the mean of the whole table, so it must be added back once.",
+                "of the original table each take out its overall mean, so that is added back "
+                "once. If you centre the rows and then the result's columns, nothing is.",
                 when=lambda out, D: alike(out - out.mean(), double_center(D)),
             ),
             Mistake(
@@ -417,8 +423,14 @@ TASKS = (
         ),
         solve=negative_share,
         once_allowed=["pca_lab.double_center"],
-        draw=_tables,
+        draw=lambda rng: [*_tables(rng), (TINY / 100 * distances(cloud(rng, 6, 3)),)],
         mistakes=[
+            *variants(
+                "fixed-tolerance",
+                "It is right for distances of everyday size, but not in a tiny unit. No fixed "
+                "number is small beside every table's eigenvalues, so compare them with 0.",
+                *(partial(_share_below, bar=bar) for bar in (-1e-6, -1e-5, 1e-6)),
+            ),
             Mistake(
                 "missing-abs",
                 "The share is negative, because the negative eigenvalues kept their signs. Add up "

@@ -401,3 +401,9 @@ wrong("negative_share", "counts-eigenvalues")(
 wrong("find_misprint", "one-town")(lambda D: np.argmin(shares_without(D)))
 wrong("flattening_toll", "no-toll")(lambda D: max(0, 2 * spectrum(D).min()))
 wrong("flattening_toll", "no-double-centring")(lambda D: -2 * np.linalg.eigvalsh(D**2)[0])
+
+
+@wrong("negative_share", "fixed-tolerance")
+def with_a_margin(D):
+    values = spectrum(D)
+    return np.abs(values[values < 1e-6]).sum() / np.abs(values).sum()
