@@ -210,7 +210,7 @@ def test_a_stopped_server_loses_nothing(course, tabs):
 def test_a_changed_answer_an_overruled_test_and_extra_credit(course, tabs):
     give(graded(course, ["ann"]), "ann", [1, 3], comment="OLD-COMMENT")
     course.hand_in("ann", why="A new answer.", square_answer=WRONG_SQUARE)
-    course.grade()
+    course.grade(go_back=["ann"])  # It has no time and loses marks, so it would be held.
     with serving(course) as address:
         page = opened(tabs, address)
         expect(page.locator("#earlier")).to_contain_text(re.compile("nna.*OLD-COMMENT", re.S))
