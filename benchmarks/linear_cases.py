@@ -15,8 +15,9 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from benchmarks.timing import Case
 from pca_lab import LDA, NMF, PCA, VQ, FastICA, Infomax, TruncatedSVD, datasets
 from pca_lab.arrays import Array
+from pca_lab.methods.finite import energy
 from pca_lab.methods.measures import source_correlations
-from pca_lab.methods.nmf import squared_error, sum_of_squares
+from pca_lab.methods.nmf import squared_error
 
 Data = Callable[[], Any]
 
@@ -83,12 +84,12 @@ def laplace(n: int, p: int) -> Data:
 
 def lost_variance(model: Any, X: Array, y: Any, Y: Array) -> float:
     mean = X.mean(axis=0)
-    total = sum_of_squares(X) / X.shape[0] - mean @ mean if issparse(X) else X.var(axis=0).sum()
+    total = energy(X) / X.shape[0] - mean @ mean if issparse(X) else X.var(axis=0).sum()
     return 1 - (X @ axes(model).T).var(axis=0).sum() / total
 
 
 def lost_energy(model: Any, X: Array, y: Any, Y: Array) -> float:
-    return 1 - sum_of_squares(X @ axes(model).T) / sum_of_squares(X)
+    return 1 - energy(X @ axes(model).T) / energy(X)
 
 
 def axes(model: Any) -> Array:
@@ -108,7 +109,7 @@ def held_out_error(model: Any, X: Array, y: Array, Y: Array) -> float:
 
 
 def relative_error(model: Any, X: Array, y: Any, W: Array) -> float:
-    return float(np.sqrt(squared_error(X, W, model.components_.astype(float)) / sum_of_squares(X)))
+    return float(np.sqrt(squared_error(X, W, model.components_.astype(float)) / energy(X)))
 
 
 def mean_divergence(model: Any, X: Array, y: Any, W: Array) -> float:

@@ -83,17 +83,6 @@ def exact_squares(X: Array, i: Array, Y: Array, j: Array) -> Array:
 
 
 @finite
-def expansion(X: Array, Y: Array, lengths: Array) -> Array:
-    """lengths - 2 X Yᵀ, in the precision of X and with the rounding left in.
-
-    With `lengths` = |x|² + |y|² these are the squared distances. To compare the distances from
-    one point, its own length can be left out.
-    """
-    S = (Y @ (-2 * X).T).T if len(X) < len(Y) else X @ (-2 * Y).T
-    return np.add(S, lengths, order="C")
-
-
-@finite
 def squares_by_product(X: Array, Y: Array) -> Array:
     """All squared distances by the expansion, redoing those in which three digits cancelled."""
     return tiled(_by_product(X, Y), X, Y)

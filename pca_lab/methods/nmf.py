@@ -10,8 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from pca_lab.arrays import Array
-from pca_lab.methods.finite import energy as sum_of_squares
-from pca_lab.methods.finite import finite
+from pca_lab.methods.finite import energy, finite
 from pca_lab.methods.memory import row_blocks
 from pca_lab.methods.progress import steps
 from pca_lab.methods.svd import truncated_svd
@@ -26,7 +25,7 @@ Method = Callable[[Array, Array, Array], Solver]
 @finite
 def squared_error_updates(X: Array, W: Array, H: Array) -> Solver:
     """Lower |X - W H|² by multiplying each entry by the ratio of its gradient's two parts."""
-    total = sum_of_squares(X)
+    total = energy(X)
     while True:
         H = _times(H, W.T @ X, W.T @ W @ H)
         XHt, HHt = X @ H.T, H @ H.T
@@ -96,11 +95,11 @@ def expanded_error(total: float, Wt: Array, HXt: Array, HHt: Array) -> float:
 @finite
 def squared_error(X: Array, W: Array, H: Array) -> float:
     """|X - W H|², from the differences themselves if the quick way cancels to almost nothing."""
-    total = sum_of_squares(X)
+    total = energy(X)
     error = expanded_error(total, W.T, H @ X.T, H @ H.T)
     if error > 1e-6 * total:
         return float(error)
-    return sum(sum_of_squares(X[rows] - W[rows] @ H) for rows in row_blocks(*X.shape))
+    return sum(energy(X[rows] - W[rows] @ H) for rows in row_blocks(*X.shape))
 
 
 @finite
