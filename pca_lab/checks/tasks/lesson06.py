@@ -69,7 +69,7 @@ def _mixed_by(rows: Array, recipes: Array, X: Array) -> bool:
 def _probes(rng: Generator) -> list[tuple[Array, Array, Array]]:
     return [
         (3 * scale * direction(rng, d), scale * direction(rng, d), rotation(rng, d)[:p])
-        for p, d, scale in [(1, 3, 1), (3, 12, 1e6), (2, 5, 1e-8)]
+        for p, d, scale in [(1, 3, 1), (3, 12, 1e6), (2, 5, 1e-8), (3, 6, 1)]
     ]
 
 
@@ -91,6 +91,10 @@ def _galleries(rng: Generator) -> list[tuple[Array, Array]]:
 
 CITY_BLOCK = (
     "You added absolute differences. Euclidean distance adds their squares and takes the root."
+)
+ENTRIES_REVERSED = (
+    "You reversed the entries of each eigenvector. `eigh` gives columns, so reverse only those: "
+    "`[::-1]` reverses the rows, and `np.flip` with no `axis` reverses both."
 )
 SUMMED_FIRST = "You added the differences before squaring them, so they cancel. Square first."
 
@@ -268,8 +272,7 @@ TASKS = (
             ),
             Mistake(
                 "wrong-axis",
-                "You reversed the entries of each eigenvector, and left the eigenvectors in "
-                "their old order. `[::-1]` reverses rows, and `eigh` gives columns.",
+                ENTRIES_REVERSED,
                 # The first recipe is constant, so its mixture is only rounding error.
                 when=lambda out, X, p: _mixed_by(out[1:], _recipes(X)[::-1].T, X),
             ),

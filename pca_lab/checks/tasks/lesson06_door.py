@@ -190,15 +190,23 @@ DOOR = (
                 "comes from `unwelcome` alone.",
                 when=lambda out, *_: np.isclose(sum(out), 1),
             ),
+            Mistake(
+                "length-of-tuple",
+                "Each count is always 1. `np.where` gives a tuple that holds one array, so `len` "
+                "of it counts no visitors.",
+                like=lambda good, bad, t: (1 / len(good), 1 / len(bad)),
+            ),
+            Mistake(
+                "equal-groups",
+                "It is right only for groups of equal size. Count each group by itself.",
+                right_on=lambda good, bad, t: (np.resize(good, 7), np.resize(bad, 7), t),
+            ),
         ],
     ),
     Task(
         name="best_threshold",
         section=REFUSING,
-        claim=(
-            "Another threshold has a smaller sum of the two rates. Have you tried every "
-            "distance as a candidate? A grid, however fine, can step over the best."
-        ),
+        claim="Another threshold has a smaller sum of the two rates. Is every distance tried?",
         solve=_best,
         draw=_overlaps,
         invariant=_total,
@@ -294,6 +302,17 @@ DOOR = (
                 "The two arrays may differ in length, so they can't be paired entry by entry. `+` "
                 "joins lists, but adds arrays: `np.concatenate` joins those.",
                 like=lambda good, bad: min(good + bad, key=lambda t: _total(t, good, bad)),
+            ),
+            Mistake(
+                "stops-early",
+                "No smaller threshold does better, but a larger one does. The sum can rise and "
+                "then fall again, so the search must go on to the end.",
+                when=lambda out, good, bad: (
+                    out >= good.min()
+                    and all(
+                        _total(t, good, bad) >= _total(out, good, bad) for t in good[good < out]
+                    )
+                ),
             ),
         ],
     ),

@@ -212,6 +212,11 @@ PUZZLES = (
                 "mean and the whole axes for that.",
                 like=lambda x, visible, *space: _unmask(x, visible, *space)[visible],
             ),
+            Mistake(
+                "visible-first",
+                "It is right only when the visible pixels come first. They may be anywhere.",
+                right_on=lambda *face: tuple(a[..., np.argsort(~face[1])] for a in face),
+            ),
         ],
     ),
     Task(

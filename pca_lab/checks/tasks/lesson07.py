@@ -7,6 +7,7 @@ from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, direction, unsigned
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.task import Mistake, Task, variants
+from pca_lab.checks.tasks.lesson06 import ENTRIES_REVERSED
 from pca_lab.checks.tasks.lesson07_puzzles import RIGGED_AXIS, SILENT_PARTNER, STAIN_PROOF, line
 from pca_lab.checks.tasks.lesson07_scatter import (
     AVERAGED,
@@ -111,7 +112,8 @@ def _among(rows: Array, table: Array) -> bool:
 def _exams(rng: Generator) -> list[tuple[Array, Array, Array]]:
     """The larger ones are crowded, so that another distance finds other neighbours."""
     cases = []
-    for n, m, d, unit in [(4, 3, 2, 1), (40, 60, 5, 1e-4), (25, 25, 3, 1e6), (6, 1, 3, 1)]:
+    sizes = [(4, 3, 2, 1), (40, 60, 5, 1e-4), (25, 25, 3, 1e6), (6, 1, 3, 1), (30, 40, 4, 1)]
+    for n, m, d, unit in sizes:
         points = unit * cloud(rng, n + m, d)
         cases.append((points[:n], rng.permutation(np.arange(n) % 9 * 50 - 40), points[n:]))
     return cases
@@ -209,6 +211,7 @@ TASKS = (
                 "bottom one number each, and divide last.",
                 lambda within, between, w: w @ (between / within) @ w,
                 lambda within, between, w: w @ np.linalg.solve(within, between) @ w,
+                lambda within, between, w: w @ np.linalg.solve(within, between) @ w / (w @ w),
             ),
             Mistake(
                 "ignores-direction",
@@ -273,6 +276,13 @@ TASKS = (
                 "their difference.",
                 when=lambda out, X, y: _among(
                     (within_scatter(X, y) @ out)[None], [[1, 0], [0, 1], [1, 1]] @ class_means(X, y)
+                ),
+            ),
+            Mistake(
+                "one-class",
+                "That allows for the scatter of one class only. S_W adds up those of both.",
+                when=lambda out, X, y: _among(
+                    _gap(X, y)[None], np.array([total_scatter(X[y == k]) @ out for k in set(y)])
                 ),
             ),
             Mistake(
@@ -359,9 +369,8 @@ TASKS = (
             ),
             Mistake(
                 "wrong-axis",
-                "You reversed the entries of each eigenvector, and left the eigenvectors in "
-                "their old order. `[::-1]` reverses rows, and `eigh` gives columns.",
-                like=lambda within, between, p: _scipy_vectors(between, within)[::-1].T[:p],
+                ENTRIES_REVERSED,
+                when=lambda out, W, B, p: _among(out[:, ::-1], _scipy_vectors(B, W).T),
             ),
             Mistake(
                 "elementwise-inverse",
@@ -412,6 +421,12 @@ TASKS = (
                 like=lambda X, y, T: np.unique(y)[nearest(T, class_means(X, y))],
             ),
             Mistake(
+                "test-mean",
+                "Each set was centred on its own mean, which moves one against the other. "
+                "Measure between the rows as they are given.",
+                like=lambda X, y, T: y[nearest(T - T.mean(axis=0), X - X.mean(axis=0))],
+            ),
+            Mistake(
                 "skips-nearest",
                 "You took the second nearest. A test row is not among the training rows, so "
                 "there is no self to skip.",
@@ -438,6 +453,12 @@ TASKS = (
                 "rows-for-labels",
                 "Those are the nearest rows themselves. Look up their labels, in `y_train`.",
                 like=lambda X, y, T: X[nearest(T, X)],
+            ),
+            Mistake(
+                "carried-over",
+                "It is right for one test row alone, but not for several. Each needs a fresh "
+                "search that owes nothing to the other test rows.",
+                right_on=lambda X, y, T: (X, y, T[-1:]),
             ),
         ],
     ),

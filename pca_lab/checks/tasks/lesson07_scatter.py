@@ -42,6 +42,10 @@ def _members(X: Array, y: Array) -> list[Array]:
     return [X[y == label] for label in np.unique(y)]
 
 
+def _alone(y: Array) -> Array:
+    return np.sum(y[:, None] == y, axis=1) == 1
+
+
 def means_by_position(X: Array, y: Array) -> Array:
     return np.array([X[y == k].mean(axis=0) for k in range(len(set(y)))])
 
@@ -133,6 +137,12 @@ SCATTER_TASKS = (
                 "There is a row for every sample, so the means repeat. Loop over the different "
                 "labels, once each, and not over `y` itself.",
                 like=lambda X, y: [X[y == label].mean(axis=0) for label in y],
+            ),
+            Mistake(
+                "one-sample",
+                "Only the last sample of each class is in its sum. `sums[index] += X` adds just "
+                "once where an index repeats, and `np.add.at` adds every time.",
+                like=lambda X, y: [M[-1] / len(M) for M in _members(X, y)],
             ),
         ],
     ),
@@ -282,6 +292,12 @@ SCATTER_TASKS = (
                 "first-class-only",
                 "Only the first class is counted. Is `return` inside the loop?",
                 when=lambda out, X, y: _alike(out[0], total_scatter(_members(X, y)[0])),
+            ),
+            Mistake(
+                "class-of-one",
+                "It is right unless a class has only one sample. Such a class adds nothing to "
+                "`within`, but it still counts in `between`.",
+                right_on=lambda X, y: (np.r_[X, X[_alone(y)]], np.r_[y, y[_alone(y)]]),
             ),
         ],
     ),

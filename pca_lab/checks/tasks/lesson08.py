@@ -144,17 +144,12 @@ def _judge_balance(keep: Array, y: Array, condition: Array) -> str | None:
     if np.ptp(kept) or kept.sum() != _balanced(y, condition).sum():
         return (
             f"You kept {kept.astype(int).tolist()} rows of the combinations. Each should keep as "
-            "many as the rarest one has. Is that number the least of all the counts, and "
-            "are a class and a condition joined by `&`?"
+            f"many as the rarest one has, which here is {_rarest(y, condition)}."
         )
     return None
 
 
-NOTHING_MARKED = (
-    "No row is marked. Indexing twice, as in `a[mask][:3] = True`, writes into a copy and leaves "
-    "`a` as it was."
-)
-"`np.unique`."
+INTO_A_COPY = "Indexing twice, as in `a[mask][:3] = True`, writes into a copy and not into `a`."
 INVERTED = "Your mask is the wrong way round. It should be True for the rows {}."
 ROW_NUMBERS = "Those are row numbers. Return a mask, with one True or False for every row."
 
@@ -177,8 +172,13 @@ TASKS = (
             ),
             Mistake(
                 "nothing-marked",
-                f"{NOTHING_MARKED} Or is `fraction` rounded down before it is multiplied?",
-                when=lambda test, *inputs: not test.any(),
+                f"No row is ever marked. {INTO_A_COPY}",
+                like=lambda y, fraction: 0 * y,
+            ),
+            Mistake(
+                "rounds-too-soon",
+                "`fraction` is rounded down to 0. Multiply first, and round afterwards.",
+                like=lambda y, fraction: _last(y, int(fraction)),
             ),
             Mistake(
                 "first-rows",
@@ -238,18 +238,24 @@ TASKS = (
                 like=_slice_of_all,
             ),
             Mistake(
-                "wrong-count-held",
-                "The held-out rows are the last of each class, but there are too many or too "
-                "few. Take `fraction` of that class's own size, and not of all n rows.",
-                when=_tails_only,
-            ),
-            Mistake(
                 "not-the-last",
                 "The right number is held out of each class, but they are not its last rows. "
                 "Don't shuffle or sort.",
                 when=lambda test, y, fraction: np.array_equal(
                     _counts(test, y), _counts(_last(y, fraction), y)
                 ),
+            ),
+            Mistake(
+                "classes-in-blocks",
+                "It is right only when the labels come sorted. A class's rows may be anywhere.",
+                right_on=lambda y, fraction: (np.sort(y), fraction),
+            ),
+            Mistake(
+                "wrong-count-held",
+                "The held-out rows are the last of each class, but there are too many or too "
+                "few. Each class gives `fraction` of its own size, rounded down, even to none.",
+                when=_tails_only,
+                last_resort=True,
             ),
         ],
     ),
@@ -456,12 +462,13 @@ TASKS = (
             ),
             Mistake(
                 "one-training-row",
-                "Only one training row decides. Does the loop overwrite a True, or stop after "
-                "the first row?",
-                when=lambda out, X_train, X_test, radius: any(
-                    np.array_equal(out, _gaps(row[None], X_test) <= radius)
-                    for row in X_train[[0, -1]]
-                ),
+                "Only the first training row decides. Does the loop stop after it?",
+                like=lambda X_train, X_test, radius: _gaps(X_train[:1], X_test) <= radius,
+            ),
+            Mistake(
+                "one-training-row",
+                "Only the last training row decides. Does the loop overwrite a True?",
+                like=lambda X_train, X_test, radius: _gaps(X_train[-1:], X_test) <= radius,
             ),
         ],
     ),
@@ -537,6 +544,15 @@ TASKS = (
                 "You averaged the predicted labels themselves. Average whether each one is right.",
                 like=lambda truth, said, groups: _means_over(said, groups, np.unique(groups)),
             ),
+            Mistake(
+                "labels-as-numbers",
+                "It is right only for classes called 0 and 1. Compare the labels with `==`.",
+                right_on=lambda truth, said, groups: (
+                    truth % 2,
+                    (truth + (truth != said)) % 2,
+                    groups,
+                ),
+            ),
         ],
     ),
     Task(
@@ -549,8 +565,9 @@ TASKS = (
         mistakes=[
             Mistake(
                 "nothing-marked",
-                f"{NOTHING_MARKED} Or did you count a combination that never occurs? The labels "
-                "need not be 0 and 1.",
+                "No row is marked. Print how many you mean to keep of each combination. If that "
+                "is 0, you counted one that never occurs: labels may be any whole numbers. If "
+                f"not, the marks are lost. {INTO_A_COPY}",
                 when=lambda keep, *inputs: not keep.any(),
             ),
             Mistake(

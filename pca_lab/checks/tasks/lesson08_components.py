@@ -33,8 +33,10 @@ def _group_means(scores: Array, groups: Array) -> Array:
 def _unweighted(out: Array, scores: Array, groups: Array) -> bool:
     means = np.unique(_group_means(scores, groups), axis=0)
     sums = [((means - middle.mean(axis=0)) ** 2).sum(axis=0) for middle in (scores, means)]
+    within = np.mean([scores[groups == group].var(axis=0) for group in set(groups)], axis=0)
     counts = (1, len(means), len(scores))
-    return any(np.allclose(out * scores.var(axis=0) * n, s) for s in sums for n in counts)
+    tops = [scores.var(axis=0) - within, *(s / n for s in sums for n in counts)]
+    return any(np.allclose(out * scores.var(axis=0), top) for top in tops)
 
 
 def _uncentered(out: Array, scores: Array, groups: Array) -> bool:
@@ -202,6 +204,11 @@ COMPONENT_TASKS = (
                 "Each axis met only its partner in the same row. Axes can swap places, so "
                 "compare each with all of the others.",
                 like=lambda A, B: np.mean(np.sum(A * B, axis=1) ** 2),
+            ),
+            Mistake(
+                "best-match",
+                "Each axis counts only its best match. Add its squared dot products with them all.",
+                like=lambda A, B: np.mean(np.max((A @ B.T) ** 2, axis=1)),
             ),
             Mistake(
                 "divides-by-p-squared",

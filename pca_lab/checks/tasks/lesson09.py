@@ -312,6 +312,11 @@ TASKS = (
                 "Each logarithm has to be multiplied by its entry of `X`.",
                 like=lambda X, Y: np.log((X / Y)[X > 0]).sum() + np.sum(Y - X),
             ),
+            Mistake(
+                "zeros-mishandled",
+                "It is right unless `X` holds a zero. Such an entry should add just its x̂.",
+                right_on=lambda X, Y: (X + (X == 0), Y),
+            ),
         ],
     ),
     Task(
@@ -342,6 +347,13 @@ TASKS = (
                 "no-denominator",
                 "The weighted sums of `Q` were never divided by the sums of their weights.",
                 when=parts_follow(lambda X, W, H: W.T @ (X / (W @ H + TINY))),
+            ),
+            Mistake(
+                "own-sums",
+                "`H` was divided by its own sums. Its update divides by the sums of `W`.",
+                when=parts_follow(
+                    lambda X, W, H: W.T @ (X / (W @ H + TINY)) / H.sum(axis=1)[:, None]
+                ),
             ),
             Mistake(
                 "one-sum",

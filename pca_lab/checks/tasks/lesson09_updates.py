@@ -96,10 +96,23 @@ def step_mistakes(rule: Rule) -> list[Mistake]:
             when=lambda out, *args: np.allclose(out[1], rule(*args), rtol=1e-4),
         ),
         Mistake(
+            "ratio-added",
+            "You added the ratio of demand to supply to the old entries. It should multiply them.",
+            when=lambda out, *args: np.allclose(out[1], args[-1] + rule(*args), rtol=1e-4),
+        ),
+        Mistake(
             "upside-down",
             "You multiplied by supply over demand, which moves away from the data.",
             when=lambda out, *args: np.allclose(
                 (out[1] * rule(*args))[0, :2], args[-1][0, :2], rtol=1e-4
+            ),
+        ),
+        Mistake(
+            "large-guard",
+            "The number that you add to a denominator is too large. It should be `1e-9`.",
+            when=lambda out, *args: any(
+                np.allclose(out[1], args[-1] * rule(*args, tiny=tiny), rtol=1e-6, atol=0)
+                for tiny in (1e9, 1)
             ),
         ),
         Mistake("not-finite", ZERO_OVER_ZERO, like=step_by(partial(rule, tiny=0))),

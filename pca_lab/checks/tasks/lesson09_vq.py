@@ -22,7 +22,7 @@ def _codebooks(rng: Generator) -> list[tuple[Array, Array]]:
     X, codebook = rng.uniform(1, 9, (150, 4)), rng.uniform(1, 9, (9, 4))
     tied = codebook[[0, 1, 0, 2, 3, 4]]
     few = small_table(rng, 5, 2), rng.permutation(small_table(rng, 3, 2))
-    return [few, (1e-6 * X, 1e-6 * codebook), (1e6 * X[:20], 1e6 * tied)]
+    return [few, (1e-6 * X, 1e-6 * codebook), (1e6 * X[:20], 1e6 * tied), (X[:60], codebook)]
 
 
 def _code_distances(codes: Array, X: Array, codebook: Array) -> Array:
@@ -36,7 +36,9 @@ def _assignments(rng: Generator) -> list[tuple[Array, Array, Array]]:
     with_gaps = rng.permutation(np.repeat([0, 2, 3], [6, 1, 4]))
     X, codebook = small_table(rng, 11, 3), small_table(rng, 5, 3)
     X[with_gaps == 2] = 0  # a prototype that is chosen, and moves to the origin
-    return [few, (1e-4 * X, with_gaps, 1e-4 * codebook), (1e4 * X, with_gaps, 1e4 * codebook)]
+    first = np.argsort(with_gaps != 2, kind="stable")  # `any` of its row numbers, [0], is False
+    large = 1e4 * X[first], with_gaps[first], 1e4 * codebook
+    return [few, (1e-4 * X, with_gaps, 1e-4 * codebook), large]
 
 
 def _packed(X: Array, codes: Array, codebook: Array) -> Array:
@@ -164,6 +166,14 @@ VQ_TASKS = (
                 "The means are right, but some are in the wrong rows. Each belongs in the row "
                 "that its code names, even when an earlier code is unused.",
                 like=_packed,
+            ),
+            Mistake(
+                "row-zero",
+                "A prototype that only sample 0 chose has not moved. `any` of row numbers asks "
+                "whether one is not 0. To see whether there are some, use `len`.",
+                like=lambda X, codes, H: np.where(
+                    np.isin(range(len(H)), codes[1:])[:, None], vq_update(X, codes, H), H
+                ),
             ),
             Mistake(
                 "sum-for-mean",

@@ -423,3 +423,31 @@ wrong("door_error_rates", "one-group")(lambda w, u, t: (np.mean(w > t), np.mean(
 wrong("door_verdicts", "both-tests")(
     lambda e, g, who, a, b: np.select([(e > a) & (g > b), g > b], [-2, -1], who)
 )
+
+
+@wrong("snapshot_axes", "wrong-axis")
+def flipped_both_ways(X, p):
+    X = X - X.mean(0)
+    A = np.flip(np.linalg.eigh(X @ X.T)[1])[:, :p].T @ X
+    return A / norm(A, axis=1, keepdims=True)
+
+
+@wrong("best_threshold", "stops-early")
+def stops_at_the_first_rise(w, u):
+    candidates = np.unique(np.r_[w, u])
+    sums = [np.mean(w > t) + np.mean(u <= t) for t in candidates]
+    return candidates[np.argmax(np.diff(sums) > 0)]
+
+
+@wrong("unmask", "visible-first")
+def hidden_pixels_come_last(x, visible, mean, axes):
+    k = visible.sum()
+    return mean + np.linalg.lstsq(axes.T[:k], (x - mean)[:k])[0] @ axes
+
+
+wrong("door_error_rates", "length-of-tuple")(
+    lambda w, u, t: (len(np.where(w > t)) / len(w), len(np.where(u <= t)) / len(u))
+)
+wrong("door_error_rates", "equal-groups")(
+    lambda w, u, t: np.mean([(a > t, b <= t) for a, b in zip(w, u, strict=False)], axis=0)
+)

@@ -391,3 +391,32 @@ wrong(task, "transpose-for-inverse")(lambda X, y: X.T @ (y - y.mean()))
 
 wrong("scatter_matrices", "mean-for-sum")(lambda X, y: np.array(looped(X, y)) / len(X))
 wrong("scatter_matrices", "first-class-only")(lambda X, y: looped(X, y, lambda y: [y.min()]))
+
+
+@wrong("class_means", "one-sample")
+def repeated_indices_add_once(X, y):
+    _, index, counts = np.unique(y, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(counts), X.shape[1]))
+    sums[index] += X
+    return sums / counts[:, None]
+
+
+@wrong("fisher_direction", "one-class")
+def shape_of_the_first_class(X, y):
+    first, second = (X[y == label] for label in np.unique(y))
+    return inv(np.cov(first.T)) @ (second.mean(0) - first.mean(0))
+
+
+wrong("scatter_matrices", "class-of-one")(
+    lambda X, y: looped(X, y, lambda y: [k for k in set(y) if sum(y == k) > 1])
+)
+wrong("fisher_axes", "wrong-axis")(lambda W, B, p: np.flip(scipy.linalg.eigh(B, W)[1]).T[:p])
+wrong("nearest_neighbor", "test-mean")(
+    lambda X, y, T: y[cdist(T - T.mean(0), X - X.mean(0)).argmin(1)]
+)
+
+
+@wrong("nearest_neighbor", "carried-over")
+def best_distance_is_never_reset(X, y, T):
+    D = cdist(T, X)
+    return [y[D[: i + 1].argmin() % len(X)] for i in range(len(T))]

@@ -457,3 +457,18 @@ wrong(copies, "not-euclidean")(lambda A, B, r: cdist(B, A, "chebyshev").min(1) <
 @wrong("between_group_share", "one-total")
 def variance_of_the_whole_table(S, groups):
     return np.var([S[groups == group].mean(0) for group in groups], axis=0) / S.var()
+
+
+@wrong("between_group_share", "unweighted")
+def plain_mean_of_the_variances_within(S, groups):
+    return 1 - np.mean([S[groups == group].var(0) for group in set(groups)], axis=0) / S.var(0)
+
+
+wrong("axis_overlap", "best-match")(lambda A, B: ((A @ B.T) ** 2).max(1).mean())
+wrong(split, "rounds-too-soon")(lambda y, f: np.full(len(y), f == 1))
+wrong(split, "wrong-count-held")(marking(lambda rows, m: rows[-max(m, 1) :]))
+wrong(split, "classes-in-blocks")(marking(lambda rows, m: rows[-1] - np.arange(m)))
+wrong(copies, "one-training-row")(lambda A, B, r: cdist(B, A)[:, 0] <= r)
+wrong(marks, "labels-as-numbers")(
+    lambda t, s, g: [1 - abs(t - s)[g == k].mean() for k in np.unique(g)]
+)

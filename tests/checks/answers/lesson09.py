@@ -441,3 +441,35 @@ wrong("weighted_step", "wrong-weights")(
 def second_sum_has_no_axis(X, W, H):
     H = H * (W.T @ (X / (W @ H + 1e-9))) / W.sum(0)[:, None]
     return W * (X / (W @ H + 1e-9) @ H.T) / H.sum(), H
+
+
+@wrong("vq_update", "row-zero")
+def any_of_the_row_numbers(X, codes, C):
+    chosen = [np.flatnonzero(codes == a) for a in range(len(C))]
+    return [X[rows].mean(0) if rows.any() else old for rows, old in zip(chosen, C, strict=True)]
+
+
+@wrong("nmf_divergence", "zeros-mishandled")
+def zeros_become_ones(X, Y):
+    return kl_div(np.where(X > 0, X, 1), Y).sum()
+
+
+def factor_of(task, tiny):
+    """What multiplies H in each kind of step."""
+    return {
+        "nmf_step": lambda X, W, H: W.T @ X / (W.T @ W @ H + tiny),
+        "divergence_step": lambda X, W, H: W.T @ (X / (W @ H + tiny)) / W.sum(0)[:, None],
+        "weighted_step": lambda X, M, W, H: W.T @ (M * X) / (W.T @ (M * (W @ H)) + tiny),
+    }[task]
+
+
+def new_parts(task, combine, tiny):
+    return lambda *args: (args[-2], combine(args[-1], factor_of(task, tiny)(*args)))
+
+
+for name in ("nmf_step", "divergence_step", "weighted_step"):
+    wrong(name, "ratio-added")(new_parts(name, np.add, 1e-9))
+    wrong(name, "large-guard")(new_parts(name, np.multiply, 1e9))
+wrong("divergence_step", "own-sums")(
+    lambda X, W, H: (W, H * (W.T @ (X / (W @ H + 1e-9))) / H.sum(1)[:, None])
+)
