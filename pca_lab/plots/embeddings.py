@@ -73,3 +73,27 @@ def coded_block(title: str, block: Array, codebook: Array, page: int) -> Panel:
         equal=True,
         axes=False,
     )
+
+
+def turned_pair(Y: Array, degrees: float) -> list[Panel]:
+    """Two centred coordinates after a turn, and the share of their variance that each holds."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turned, reach = Y @ [[cos, sin], [-sin, cos]], 1.05 * np.linalg.norm(Y, axis=1).max()
+    shares = turned.var(axis=0) / Y.var(axis=0).sum()
+    return [
+        live.plane(
+            live.points(turned[::2], size=1.8, opacity=0.6),
+            xlabel="coordinate 1",
+            ylabel="coordinate 2",
+            xlim=(-reach, reach),
+            ylim=(-reach, reach),
+            equal=True,
+        ),
+        live.plane(
+            live.bars([1, 2], shares),
+            live.labels([[1, -0.09], [2, -0.09]], ["coordinate 1", "coordinate 2"]),
+            title=f"shares of the variance: {shares[0]:.0%} and {shares[1]:.0%}",
+            ylim=(-0.12, 1),
+            axes=False,
+        ),
+    ]

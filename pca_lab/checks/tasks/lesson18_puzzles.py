@@ -10,7 +10,7 @@ from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import cloud, rotation, small_table
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
-from pca_lab.checks.tasks.lesson18_codes import PQ, Step, ways
+from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.reference.pca import center, covariance, principal_axes
 from pca_lab.reference.projections import unit_rows
 
@@ -241,7 +241,7 @@ EVEN = Faults(
 
 EVEN_AXES = Task(
     name="even_axes",
-    section=PQ,
+    section="Sharing the load",
     claim="It should be p orthonormal rows that span PCA's subspace and have equal variances.",
     solve=lambda X, p: _hadamard(p) @ principal_axes(X, p)[0] / np.sqrt(p),
     draw=lambda rng: [
