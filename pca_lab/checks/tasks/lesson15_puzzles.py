@@ -1,6 +1,7 @@
 """The tasks of 15_ppca that debug, derive and choose."""
 
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,23 @@ def _spread_as(covariance: Step, X: Array, mean: Array, W: Array, noise: float, 
     return _resembles(X, covariance(W.T @ W, noise))
 
 
+def _reuses_draws(X: Array, W: Array) -> bool:
+    """Whether z and the noise were filled from one stream of numbers, by rows or by columns.
+
+    A number then goes into two different samples, so the covariance can't show it. In the model,
+    the parts of a sample along and across the rows of W are independent.
+    """
+    centred = X - X.mean(axis=0)
+    along = centred @ np.linalg.pinv(W)
+    across = centred - along @ W
+    return any(
+        abs(np.corrcoef(z, noise[: len(z)])[0, 1]) > 10 / np.sqrt(len(X))
+        for z, noise in product(
+            [along.ravel(), along.T.ravel()], [across.ravel(), across.T.ravel()]
+        )
+    )
+
+
 def _dream_fault(
     X: Array, mean: Array, W: Array, noise: float, n: int
 ) -> str | tuple[Any, ...] | None:
@@ -49,6 +67,8 @@ def _dream_fault(
 
     if _resembles(X, Sigma):
         times = next((k for k in (1, 0, 2, -1) if lies_at(k * mean)), None)
+        if times == 1 and _reuses_draws(X, W):
+            return "same-seed"
         return {1: None, 0: "no-mean", 2: "mean-twice", -1: "no-mean", None: "wrong-mean"}[times]
     if np.all(X[0] == X):
         return "one-sample"
@@ -68,6 +88,9 @@ DREAMS = Faults(
         "wrong-mean": "The spread is right, but the samples are not centred on `mean`.",
         "one-sample": "All the samples are the same. Is one draw repeated, or the generator made "
         "afresh, with the same seed, for each?",
+        "same-seed": "The mean and the spread are right, but the samples are not independent: the "
+        "noise repeats the numbers that were drawn for z. Two generators with one seed give the "
+        "same numbers, so seed once, and draw both from that generator.",
         "wrong-noise": "Across the rows of W, where there is only noise, the variance is {:.3g} "
         "and should be {:.3g}. Each entry needs its own normal noise, whose variance is `noise`.",
         "wrong-latent": "The noise has the right size, but what comes from z does not have the "
@@ -166,6 +189,12 @@ DREAM = Task(
             "one-noise-a-row",
             "The noise is n numbers, one for each sample. Every entry needs its own: n × d in all.",
             like=lambda mean, W, noise, n: np.zeros((n, len(mean))) + np.zeros(n),
+        ),
+        # Named here, since reversing the rows hides it, and it would be told as a reversal.
+        Mistake(
+            "same-seed",
+            DREAMS.advice["same-seed"],
+            when=lambda *dreamt: _dream_fault(*dreamt) == "same-seed",
         ),
         *DREAMS.mistakes(),
     ],

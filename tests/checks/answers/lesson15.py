@@ -88,6 +88,14 @@ def dreamer(size=lambda n, d: (n, d), power=0.5, latent="standard_normal", shift
 right("dream")(dreamer())
 right("dream")(lambda mean, W, noise, n: multivariate_normal(mean, sigma(W, noise), seed=1).rvs(n))
 right("dream")(lambda mean, W, noise, n: dreamer()(mean, -W, noise, 2 * n)[n:])
+
+
+@right("dream")
+def two_seeds(mean, W, noise, n):
+    Z = np.random.default_rng(0).normal(size=(n, len(W)))
+    return Z @ W + np.random.default_rng(1).normal(mean, noise**0.5, (n, len(mean)))
+
+
 wrong("dream", "shared-noise")(dreamer(lambda n, d: d, power=1))
 wrong("dream", "shared-noise")(dreamer(lambda n, d: d))
 wrong("dream", "variance-for-deviation")(dreamer(power=1))

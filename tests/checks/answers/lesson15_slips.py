@@ -122,6 +122,13 @@ def f(mean, W, noise, n):
     ("one-sample", "Z @ W + jolts", "np.tile(Z[0] @ W + jolts[0], (n, 1))"),
     ("wrong-noise", "noise**0.5", "noise / 2"),
     ("wrong-latent", "Z @ W", "Z**3 @ W"),
+    ("same-seed", "* rng.normal(size=(n, d))", "* np.random.default_rng(5).normal(size=(n, d))"),
+    ("same-seed", "+ jolts", "- np.random.default_rng(5).normal(0, noise**0.5, (n, d))"),
+    (
+        "same-seed",
+        "rng.normal(size=(n, len(W)))",
+        "np.random.default_rng(5).normal(size=(len(W), n)).T",
+    ),
 )
 
 edits(
