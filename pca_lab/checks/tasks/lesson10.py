@@ -247,9 +247,9 @@ TASKS = (
             ),
             Mistake(
                 "not-nearest",
-                "The rows are orthonormal, but other such rows are nearer to `W`. "
-                "Gram-Schmidt and QR don't find the nearest, and nor does one factor of the "
-                "SVD alone.",
+                "The rows are orthonormal, but other such rows are nearer to `W`. The nearest "
+                "keeps both rotations in the SVD of `W`, just as it is given, and drops the "
+                "stretch between them.",
                 when=lambda R, W: np.allclose(R @ R.T, np.eye(len(W))),
             ),
         ],

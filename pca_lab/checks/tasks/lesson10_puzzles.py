@@ -21,13 +21,16 @@ def correlations(S: Array, T: Array) -> Array:
 
 
 def _lopsided_signals(rng: Generator) -> list[tuple[Array]]:
-    """Skewed and off centre, with every value repeated, so that noise can't pass as a function."""
+    """Skewed and off centre, with every value repeated, so that noise can't pass as a function.
+
+    As in the statement's examples, one is never negative, and the last is symmetric about 0.
+    """
     cases = []
-    for levels, unit in [(3, 1), (25, 1e3), (8, 0.1)]:
-        values = np.cumsum(np.arange(levels) + rng.uniform(1, 2, levels)).round(1) - 3
+    for levels, unit, start in [(3, 1, -3), (25, 1e3, -3), (8, 0.1, 0)]:
+        values = np.cumsum(np.arange(levels) + rng.uniform(1, 2, levels)).round(1) + start
         counts = np.linspace(4, 2, levels).astype(int)
         cases.append((unit * rng.permutation(np.repeat(values, counts)),))
-    return cases
+    return [*cases, (rng.integers(1, 4) * rng.permutation([-1.0, -1, 0, 0, 1, 1]),)]
 
 
 def _hidden_twin(s: Array) -> Array:
@@ -70,7 +73,8 @@ HIDDEN_TWIN = Task(
         Mistake(
             "constant",
             "Your twin never varies, rounding apart, so it tells nothing about `s`. If you took "
-            "the trend out of a straight line, nothing was left: start from a curve.",
+            "the trend out of a curve, that curve is a straight line at the values of `s` below, "
+            "so nothing was left. Start from one that bends at any three values.",
             when=lambda t, s: _is_flat(t) or np.abs(t).max() < 1e-12 * np.abs(s).max(),
         ),
         Mistake(
@@ -121,11 +125,12 @@ def _two_runs(rng: Generator) -> list[Pair]:
     for m, d, spread in [(6, 2, 2), (60, 3, 3), (200, 6, 300)]:
         sources = whiten(rng.laplace(size=(m, d)))
         sources += 0.1 * np.roll(sources, 1, axis=1)  # on a short stretch they correlate a little
+        sources = center(np.vstack([rng.normal(0, 1e-4, d), sources]))  # it opens in silence
         cycle = rng.permutation(d)
         order = np.roll(cycle, 1)[np.argsort(cycle)]
         sizes = [rng.permutation(np.geomspace(1, spread, d)) * rng.uniform(1, 2, d) for _ in "ab"]
         signs = rng.permutation(np.resize([-1, 1], d))
-        again = center(sources + rng.normal(0, 0.005, (m, d)))
+        again = center(sources + rng.normal(0, 0.005, sources.shape))
         cases.append((sources * sizes[0], again[:, order] * sizes[1] * signs))
     return cases
 
@@ -178,7 +183,7 @@ LINE_UP = Task(
         Mistake(
             "lost-sign",
             "The order and the sizes are right, but some source is left upside down. Where does "
-            "each factor get its sign, and is it from the right pair of columns?",
+            "each factor get its sign? It needs the right pair of columns, and all their instants.",
             when=lambda out, old, new: _sizes_are(out, *_line_up(old, new)),
         ),
         Mistake(

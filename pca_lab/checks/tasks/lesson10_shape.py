@@ -184,6 +184,12 @@ SHAPE_TASKS = (
                 like=lambda s: _moment(s) / s.var(ddof=1) ** 2 - 3,
             ),
             Mistake(
+                "not-scaled",
+                "That is the excess times the variance squared, so it grows with the signal's "
+                "loudness. Standardise the signal first.",
+                like=lambda s: excess_kurtosis(s) * s.var() ** 2,
+            ),
+            Mistake(
                 "sum-for-mean",
                 "You added up the fourth powers. Take their mean.",
                 like=lambda s: len(s) * (excess_kurtosis(s) + 3) - 3,

@@ -157,9 +157,8 @@ UNMIX = Task(
         Mistake(
             "wrong-rotation",
             "The columns are white, but still mixed, so the search has not reached the "
-            "sources. Does each round use the white data and the last round's `W`, and are "
-            "there enough rounds? Infomax would also stop short here, since some sources are "
-            "flat.",
+            "sources. In each of some 50 rounds, `W` should be replaced by the FastICA step of "
+            "the last round's `W`, on the white data, and then decorrelated.",
             when=lambda S, X: _uncorrelated(S),
         ),
     ],

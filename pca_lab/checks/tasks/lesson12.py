@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud
+from pca_lab.checks.slips import city_block
 from pca_lab.checks.task import Mistake, Route, Task
 from pca_lab.checks.tasks import lesson11
 from pca_lab.checks.tasks.geometry import (
@@ -24,6 +25,7 @@ from pca_lab.checks.tasks.geometry import (
 )
 from pca_lab.checks.tasks.lesson11 import stretched_by
 from pca_lab.checks.tasks.lesson12_puzzles import PUZZLES
+from pca_lab.reference.distances import pairwise_distances
 from pca_lab.reference.isomap import isomap, knn_graph, residual_variance, shortest_paths
 from pca_lab.reference.mds import classical_mds
 from pca_lab.reference.measures import neighbor_ranks
@@ -41,13 +43,18 @@ GRAPH_LIBRARY = Route(
 
 def points_and_k(rng: Generator) -> list[tuple[Array, int]]:
     """Clouds with no tied distances, each with a number of neighbours."""
-    sizes = [(4, 2, 1, 1), (25, 3, 4, TINY), (8, 10, 2, HUGE), (9, 1, 3, 1)]
+    sizes = [(4, 2, 1, 1), (25, 3, 4, TINY), (8, 10, 2, 10 * HUGE), (9, 1, 3, 1)]
     return [(unit * cloud(rng, n, d), k) for n, d, k, unit in sizes]
 
 
-def _choices(X: Array, k: int) -> Array:
+def _choices(X: Array, k: int, measure: Callable[..., Array] = pairwise_distances) -> Array:
     """The edges that each row chose, before the table is made symmetric."""
-    return np.where(neighbor_ranks(X) <= k, distances(X), np.inf)
+    D = measure(X, X)
+    return np.where(D.argsort().argsort() <= k, D, np.inf)
+
+
+def _lacks_long_edges(out: Array, G: Array) -> bool:
+    return np.allclose(out, np.where(out[np.isfinite(out)].max() * 1.000001 >= G, G, np.inf))
 
 
 def _has_right_edges(out: Array, X: Array, k: int) -> bool:
@@ -265,6 +272,17 @@ TASKS = (
                 like=lambda X, k: knn_graph(X, k) ** 2,
             ),
             Mistake(
+                "not-euclidean",
+                "You added absolute differences. Use the Euclidean distance.",
+                like=lambda X, k: np.minimum(G := _choices(X, k, city_block), G.T),
+            ),
+            Mistake(
+                "long-edges-lost",
+                "Only the longest edges are missing. Does a large number stand for no edge? "
+                "Distances may be millions, so use `np.inf` throughout.",
+                when=lambda out, X, k: X.std() > HUGE and _lacks_long_edges(out, knn_graph(X, k)),
+            ),
+            Mistake(
                 "wrong-lengths",
                 "The right pairs are joined, but each edge should hold the Euclidean distance "
                 "between its ends.",
@@ -379,6 +397,12 @@ TASKS = (
                 "Your count never passes 2, so it tells only whether the graph is broken. Compare "
                 "whole rows: without an `axis`, `np.unique` sees just True and False.",
                 like=lambda D_G: 1 + np.isinf(D_G).any(),
+            ),
+            Mistake(
+                "assumes-order",
+                "You counted the places where a point can't reach the next in the table. The "
+                "points of one piece need not be listed together.",
+                like=lambda D_G: 1 + np.isinf(D_G.diagonal(1)).sum(),
             ),
             Mistake(
                 "counts-unreachable",
@@ -500,6 +524,13 @@ TASKS = (
                 "That is the squared error over the variance of D. A correlation forgives a map "
                 "of the wrong size, and this does not.",
                 like=lambda D, Y: _unexplained(D, distances(Y)),
+            ),
+            Mistake(
+                "no-centring",
+                "Your r is the cosine between the two lists. A correlation centres each first.",
+                like=lambda D, Y: (
+                    1 - np.sum(D * (E := distances(Y))) ** 2 / np.sum(D**2) / np.sum(E**2)
+                ),
             ),
             Mistake(
                 "square-misplaced",

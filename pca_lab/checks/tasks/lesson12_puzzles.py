@@ -30,6 +30,11 @@ def _looped_wire(rng: Generator, n: int, tail: float) -> Array:
     return anywhere(rng, np.column_stack([np.interp(stops, along, x) for x in curve.T]))
 
 
+def _wires(rng: Generator) -> list[tuple[Array, int]]:
+    wire = _looped_wire(rng, 40, 1.4)
+    return [(wire, 3), (HUGE * _looped_wire(rng, 56, 1.6), 4), (TINY * wire, 3)]
+
+
 def _between(score: Callable[[Array, Array], Array], X: Array, k: int) -> Array:
     """Halfway between the pair with the highest `score(path, straight distance)`."""
     pairs = np.transpose(np.triu_indices(len(X), 1))
@@ -123,9 +128,15 @@ PUZZLES = (
         section=WRONG,
         claim="With the speck added, some path should fall to a quarter of its length or less.",
         solve=lambda X, k: _between(np.divide, X, k),
-        draw=lambda rng: [(_looped_wire(rng, 40, 1.4), 3), (HUGE * _looped_wire(rng, 56, 1.6), 4)],
+        draw=_wires,
         judge=_judge_speck,
         mistakes=[
+            Mistake(
+                "fixed-scale",
+                "It fails on a tiny wire, and is right on the same wire enlarged. Is there a fixed "
+                "threshold, or a constant added to the distances, that suits only one scale?",
+                when=lambda speck, X, k: X.std() < 100 * TINY,
+            ),
             Mistake(
                 "at-the-mean",
                 "That is the mean of the points, which need not lie between two stretches of "
@@ -210,8 +221,8 @@ PUZZLES = (
             Mistake(
                 "long-bridges",
                 "The graph is in one piece, with the right number of new edges, but shorter "
-                "ones would do. The order in which pieces are listed says nothing of where "
-                "they lie.",
+                "ones would do. Any point of any piece may be the end of a bridge, so search all "
+                "the pairs that can't yet reach each other.",
                 when=lambda out, X, G: _added(out, G) == _added(_join_pieces(X, G), G),
             ),
             Mistake(

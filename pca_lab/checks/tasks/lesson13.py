@@ -135,6 +135,10 @@ SOLVER_SLIPS: list[tuple[str, str, Callable[[Array, float], Array]]] = [
         lambda C, reg: _shares(C.sum(axis=1) + reg * np.trace(C)),
     ),
 ]
+ONE_FOR_IDENTITY = (
+    "`1 - W` subtracts every entry from 1. I is the identity matrix, with ones only on its "
+    "diagonal."
+)
 OWN_NEIGHBOR = (
     "Each point is among its own neighbours. It comes first in its sorted row, at distance 0, so "
     "skip that place."
@@ -406,6 +410,17 @@ TASKS = (
                 like=lambda W, Y: np.linalg.norm(Y - W @ Y, axis=1).sum(),
             ),
             Mistake(
+                "one-for-identity",
+                ONE_FOR_IDENTITY,
+                like=lambda W, Y: np.sum(((1 - W) @ Y) ** 2),
+            ),
+            Mistake(
+                "spectral-norm",
+                "That is the largest singular value of the errors, squared. For a table, "
+                "`np.linalg.norm` takes in every entry only if you leave out the 2.",
+                like=lambda W, Y: np.linalg.norm(Y - W @ Y, 2) ** 2,
+            ),
+            Mistake(
                 "sum-for-trace",
                 "The coordinates were mixed with each other. Only the diagonal of YᵀMY holds "
                 "the columns' costs.",
@@ -467,8 +482,7 @@ TASKS = (
             ),
             Mistake(
                 "one-for-identity",
-                "`1 - W` subtracts every entry from 1. I is the identity matrix, with ones "
-                "only on its diagonal.",
+                ONE_FOR_IDENTITY,
                 like=lambda W, p: np.linalg.eigh((1 - W).T @ (1 - W)).eigenvectors[:, 1 : p + 1],
             ),
             Mistake(

@@ -239,8 +239,9 @@ PUZZLES = (
             ),
             Mistake(
                 "finds-none",
-                "Only column 0 is listed, so every other column fails your test. Is the "
-                "threshold in the units of the column? Is each point its own neighbour?",
+                "Only column 0 is listed, so your test takes every other column for a copy. Print "
+                "its score for each, beside your threshold. A fresh column should stand out when "
+                "it is predicted from other points, found by the chosen columns alone.",
                 like=lambda Y, p: [0],
             ),
             Mistake(

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table, unsigned
-from pca_lab.checks.slips import city_block
+from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.geometry import are_eigenvectors, distances
 from pca_lab.checks.tasks.lesson14_beyond import CAST_SHADOW, CHOOSE_GAMMA, KERNEL_TRANSFORM
@@ -17,20 +17,23 @@ from pca_lab.reference.distances import nearest
 from pca_lab.reference.kernel_pca import center_kernel, kernel_scores, rbf_kernel
 from pca_lab.reference.measures import distortion, neighbor_ranks, trustworthiness
 from pca_lab.reference.pca import center, eigenpairs, principal_axes
+from pca_lab.reference.projections import unit_rows
 
 TRUST = "Can you trust the neighbours?"
 KERNEL = "Kernel PCA"
 
 
 def _ranked(rng: Generator) -> list[tuple[Array]]:
-    sizes = [(4, 2, 1), (15, 4, 1e-6), (6, 8, 1e6)]
+    sizes = [(4, 2, 1), (15, 4, 1e-6), (6, 8, 1e6), (15, 8, 1)]
     near_tie = rng.permutation([0, 1 + 1e-6, -1, 3.3, -7.1])[:, None] * rng.uniform(1, 2)
     return [*((scale * cloud(rng, n, d),) for n, d, scale in sizes), (near_tie,)]
 
 
 def _maps(rng: Generator) -> list[tuple[Array, Array, int]]:
     cases = []
-    for n, d, p, k, scale in [(5, 2, 1, 1, 1), (25, 5, 2, 4, 1e-6), (16, 4, 3, 7, 1e6)]:
+    # The last is in ordinary units, so that a slip that needs k > 1 isn't blamed on the scale.
+    sizes = [(5, 2, 1, 1, 1), (25, 5, 2, 4, 1e-6), (16, 4, 3, 7, 1e6), (20, 5, 3, 6, 1)]
+    for n, d, p, k, scale in sizes:
         X = cloud(rng, n, d)
         cases.append((scale * X, (X[:, :p] + rng.normal(0, 2, (n, p))) / scale, k))
     return cases
@@ -52,6 +55,11 @@ def _trust_from(ranks: Array, neighbors: Array, k: int) -> float:
     """T from any table of ranks, and any table whose columns 1 to k list the neighbours."""
     n, fines = len(ranks), np.take_along_axis(ranks, neighbors[:, 1 : k + 1], axis=1) - k
     return 1 - 2 * fines.clip(0).sum() / (n * k * (2 * n - 3 * k - 1))
+
+
+def _fined_by_change(X: Array, Y: Array, k: int) -> float:
+    on_map = neighbor_ranks(Y)
+    return _trust_from(neighbor_ranks(X) - on_map + k, on_map.argsort(), k)
 
 
 def _lacks_brackets(out: Array, X: Array, Y: Array, k: int) -> bool:
@@ -85,7 +93,7 @@ def _kernels(rng: Generator) -> list[tuple[Array]]:
 
 def _centered_kernels(rng: Generator) -> list[tuple[Array, int]]:
     tables = [(cloud(rng, 3, 2), 1), (1e-5 * cloud(rng, 12, 5), 3), (1e4 * cloud(rng, 5, 4), 4)]
-    return [(center_kernel(X @ X.T), p) for X, p in tables]
+    return [(center_kernel(X @ X.T), p) for X, p in [*tables, (cloud(rng, 7, 5), 4)]]
 
 
 def _scores(K: Array, p: int, power: float) -> Array:
@@ -116,7 +124,8 @@ def _predict(X: Array, y: Array, folds: Array, p: int, slip: str = "") -> Array:
         if slip == "own scale":
             Z[held] = (X[held] - X[held].mean(axis=0)) / X[held].std(axis=0)
         fitted = Z if slip in ("axes on all", "fit on all") else Z[train]
-        Y = Z if slip == "all axes" else Z @ principal_axes(fitted, p)[0].T
+        axes = principal_axes(fitted, X.shape[1])[0]
+        Y = Z if slip == "all axes" else Z @ (axes[-p:] if slip == "last axes" else axes[:p]).T
         labels = y if slip == "all labels" else y[train]
         predicted[held] = labels[nearest(Y[held], Y[train])]
     return predicted
@@ -272,6 +281,12 @@ TASKS = (
                 like=lambda X, Y, k: _trust(X, Y, k, near=1),
             ),
             Mistake(
+                "rank-on-map",
+                "Each neighbour is fined by how far its rank in the data exceeds its rank on the "
+                "map. The fine is by how far it exceeds k.",
+                like=_fined_by_change,
+            ),
+            Mistake(
                 "counts-intruders",
                 "You counted the intruders. Each is fined its rank in the data, less k.",
                 like=lambda X, Y, k: _trust(X, Y, k, fine=lambda e: e > 0),
@@ -385,6 +400,11 @@ TASKS = (
                     lambda X, gamma: np.exp(-2 * gamma * distances(X)),
                 )
             ],
+            Mistake(
+                "square-of-sum",
+                "You added the differences and then squared, so they cancel. Square first.",
+                like=lambda X, gamma: np.exp(-gamma * summed_first(X, X) ** 2),
+            ),
             Mistake(
                 "zero-diagonal",
                 "The diagonal is 0, but a sample's kernel with itself is 1. `squareform` "
@@ -517,6 +537,14 @@ TASKS = (
                 when=lambda out, K, p: are_eigenvectors(out[::-1], K),
             ),
             Mistake(
+                "wrong-lengths",
+                "Each column is the right eigenvector, at the wrong length. Its squares should "
+                "add up to its eigenvalue of K.",
+                when=lambda out, K, p: np.allclose(
+                    unsigned(unit_rows(out.T)), unsigned(_scores(K, p, 0).T)
+                ),
+            ),
+            Mistake(
                 "rows-for-columns",
                 "The columns have the right lengths, but are not the matching eigenvectors. "
                 "`eigh` puts those in its columns, smallest eigenvalue first.",
@@ -550,6 +578,11 @@ TASKS = (
                 "not-standardised",
                 "The columns were not divided by their deviations, so the largest unit decides.",
                 like=_slip("raw"),
+            ),
+            Mistake(
+                "smallest-axes",
+                "You projected on the p axes of least variance. `eigh` lists those first.",
+                like=_slip("last axes"),
             ),
             Mistake(
                 "ignores-p",

@@ -242,6 +242,8 @@ wrong(twin, "straight-line")(lambda s: -s)
 wrong(twin, "needs-symmetry")(lambda s: (s - s.mean()) ** 2)
 wrong(twin, "needs-symmetry")(lambda s: abs(s))
 wrong(twin, "no-centring")(lambda s: s**2 - s * np.sum(s**3) / np.sum(s**2))
+wrong(twin, "constant")(lambda s: residual(abs(s), s))
+wrong(twin, "constant")(lambda s: residual((s - s.mean()) ** 3, s))
 wrong(twin, "unrecognised")(lambda s: s**3)
 
 
@@ -263,6 +265,12 @@ def by_regression(old, new):
 def by_assignment(old, new):
     order = optimize.linear_sum_assignment(-abs(stats.zscore(old).T @ stats.zscore(new)))[1]
     return order.tolist(), [a @ b / (b @ b) for a, b in zip(old.T, new.T[order], strict=True)]
+
+
+@wrong("line_up", "lost-sign")
+def signs_from_one_instant(old, new):
+    order, factors = lined_up(old, new)
+    return order, abs(factors) * np.sign(old[0] * new[0, order])
 
 
 @wrong("line_up", "factors-out-of-order")
@@ -305,8 +313,6 @@ wrong(time, "differences")(lambda Z: np.linalg.svd(Z[1:] - Z[:-1]).Vh[::-1])
 wrong(time, "wrong-order")(lambda Z: np.linalg.eigh(symmetric(lagged(Z)))[1].T)
 wrong(time, "wrong-order")(lambda Z: np.linalg.svd(symmetric(lagged(Z))).Vh)
 wrong(time, "rows-for-columns")(lambda Z: np.linalg.eigh(symmetric(lagged(Z)))[1][::-1])
-
-equivalent(twin, "y, curve = (s - s.mean(), s ** 3)", "any curve will do")
 
 
 wrong("sources_by_hand", "inverse-signs")(lambda: [21, 38])
@@ -372,3 +378,15 @@ wrong("fastica_step", "wrong-average")(
 
 
 wrong("decorrelate", "missing-root")(lambda W: np.linalg.inv(W @ W.T) @ W)
+
+wrong("excess_kurtosis", "not-scaled")(lambda s: stats.moment(s, 4) - 3 * s.var() ** 2)
+wrong("decorrelate", "not-nearest")(lambda W: linalg.polar(W / linalg.norm(W, axis=1)[:, None])[0])
+
+
+@wrong("unmix", "wrong-rotation")
+def step_taken_for_a_gradient(X):
+    Z, W = white(X), np.eye(X.shape[1])
+    for _ in range(50):
+        G = np.tanh(W @ Z.T)
+        W = linalg.polar(W + 0.1 * (G @ Z / len(Z) - (1 - G**2).mean(1)[:, None] * W))[0]
+    return Z @ W.T

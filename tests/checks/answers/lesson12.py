@@ -65,7 +65,8 @@ wrong(task, "missing-root")(lambda X, k: graph(X, k, metric="sqeuclidean"))
 wrong(task, "wrong-lengths")(
     lambda X, k: np.where(graph(X, k) < np.inf, 1 - np.eye(len(X)), np.inf)
 )
-wrong(task, "unrecognised")(lambda X, k: graph(X, k, metric="cityblock"))
+wrong(task, "not-euclidean")(lambda X, k: graph(X, k, metric="cityblock"))
+wrong(task, "long-edges-lost")(lambda X, k: np.where(graph(X, k) > 1e6, np.inf, graph(X, k)))
 
 
 @right("shortest_paths")
@@ -252,6 +253,7 @@ def closest_of_the_far_pairs(X, k):
 task = "short_circuit"
 right(task)(lambda X, k: halfway(X, geodesics(X, k) / (cdist(X, X) + 1e-9)))
 right(task)(lambda X, k: halfway(X, geodesics(X, k) - 5 * cdist(X, X)))
+wrong(task, "fixed-scale")(lambda X, k: halfway(X, geodesics(X, k) / (cdist(X, X) + 1)))
 wrong(task, "at-the-mean")(lambda X, k: X.mean(0))
 wrong(task, "between-the-ends")(lambda X, k: halfway(X, geodesics(X, k)))
 wrong(task, "between-the-ends")(lambda X, k: halfway(X, geodesics(X, k) - cdist(X, X)))
@@ -399,3 +401,9 @@ wrong("dimension_from_ratios", "missing-n")(lambda X: -1 / np.log(ratios(X)).sum
 def chooses_itself_and_one_way(X, k):
     D = np.linalg.norm(X[:, None] - X, axis=2)
     return np.where(D.argsort().argsort() < k, D, np.inf)
+
+
+wrong("count_pieces", "assumes-order")(lambda D_G: 1 + sum(np.diag(D_G, -1) == np.inf))
+wrong("residual_variance", "no-centring")(
+    lambda D, Y: 1 - (1 - pdist([squareform(D, checks=False), pdist(Y)], "cosine")[0]) ** 2
+)

@@ -328,3 +328,6 @@ wrong("lle_weights", "wrong-patch")(lambda X, k, reg: table(X, k, reg / k))
 wrong("loose_cloud", "leaky-group")(one_clump_too_small)
 wrong("pin_map", "pins-out-of-order")(pulled_by_mask)
 wrong("pin_map", "not-settled")(stored_in_a_copy)
+
+wrong("embedding_cost", "one-for-identity")(lambda W, Y: np.linalg.norm((1 - W) @ Y) ** 2)
+wrong("embedding_cost", "spectral-norm")(lambda W, Y: np.linalg.norm(W @ Y - Y, ord=2) ** 2)

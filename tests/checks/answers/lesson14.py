@@ -373,3 +373,28 @@ wrong("cross_validate", "folds-left-out")(
 wrong("kernel_transform", "wrong-eigenvalues")(
     lambda K, Y, K_new: centre_new(K, K_new) @ Y / np.linalg.eigvalsh(K)[::-1][: Y.shape[1]]
 )
+
+
+@wrong("trustworthiness", "rank-on-map")
+def fined_by_change_of_rank(X, Y, k):
+    n, (before, after) = len(X), (rankdata(cdist(A, A), axis=1) for A in (X, Y))
+    return 1 - 2 * (before - after)[after <= k + 1].clip(0).sum() / (n * k * (2 * n - 3 * k - 1))
+
+
+@wrong("kernel_scores", "wrong-lengths")
+def projected_and_stretched(K, p):
+    U, s, _ = np.linalg.svd(K)
+    return K @ U[:, :p] * np.sqrt(s[:p])
+
+
+@wrong("cross_validate", "smallest-axes")
+def first_columns_of_eigh(X, y, folds, p):
+    out = y.copy()
+    for held in folds == np.unique(folds)[:, None]:
+        Z = StandardScaler().fit(X[~held]).transform(X)
+        Y = Z @ np.linalg.eigh(np.cov(Z[~held].T)).eigenvectors[:, :p]
+        out[held] = y[~held][cdist(Y[held], Y[~held]).argmin(1)]
+    return out
+
+
+wrong("rbf_kernel", "square-of-sum")(lambda X, g: np.exp(-g * (X[:, None] - X).sum(2) ** 2))
