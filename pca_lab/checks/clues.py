@@ -9,7 +9,7 @@ import numpy as np
 
 from pca_lab.arrays import Array
 from pca_lab.checks.common import Results, listed, subject
-from pca_lab.checks.trial import Case, Trial
+from pca_lab.checks.trial import Call, Case, Trial, make_case
 from pca_lab.checks.values import close, parts, shapes
 from pca_lab.reference.projections import unit_rows
 
@@ -21,6 +21,8 @@ def _corner(array: Array, like: Array) -> Array:
     return array[tuple(map(slice, like.shape))]
 
 
+_TINY, _HUGE = 1e-3, 1e5
+_FIXED = "Is there a fixed threshold, an added constant or a rounding that suits only one scale?"
 _NO_AXIS = "The right numbers were boiled down to one. Is an `axis` missing from a sum or a mean?"
 _NOT_ADDED = "They add up to the right result, so a sum is missing. `*` adds nothing up: `@` does."
 _OTHER_SHAPE: list[_Likeness] = [
@@ -134,10 +136,11 @@ def wrong_numbers(results: Results) -> str | None:
     right = [name for i, name in enumerate(names) if _only_faults(results, {*range(count)} - {i})]
     if right and (wrong := [name for name in names if name not in right]):
         return f"You have {listed(right)} right, so look at {listed(wrong)}."
-    return None
+    causes = {_likeness(_SAME_SHAPE, results, index, same_shape=True) for index in range(count)}
+    return causes.pop() if len(causes) == 1 else None
 
 
-def when_it_fails(trials: Sequence[Trial]) -> str | None:
+def when_it_fails(trials: Sequence[Trial], call: Call) -> str | None:
     """Say what the inputs of the failed trials have in common, if the others all lack it."""
     failed = [trial.flaw is not None for trial in trials]
     if not 2 <= sum(failed) <= len(failed) - 2:
@@ -145,8 +148,26 @@ def when_it_fails(trials: Sequence[Trial]) -> str | None:
     traits = [_traits(trial.case) for trial in trials]
     # A small input may be got right by luck, but seldom if its answer has fractions.
     whole = all(np.all(a % 1 == 0) for trial in trials for a in parts(trial.case.expected))
-    found = (clue for clue in traits[0] if [one.get(clue) for one in traits] == failed)
+    found = [clue for clue in traits[0] if [one.get(clue) for one in traits] == failed]
+    # The tiny and huge inputs may also be the only ones that are long or hard.
+    if any(_FIXED in clue for clue in found) and not _right_at_unit_size(trials, call):
+        found = [clue for clue in found if _FIXED not in clue]
     return next((clue for clue in found if not whole or "fails only" in clue), None)
+
+
+def _right_at_unit_size(trials: Sequence[Trial], call: Call) -> bool:
+    """Whether each failed input is got right once its tiny or huge numbers are scaled to 1."""
+    for case in (trial.case for trial in trials if trial.flaw is not None):
+        numbers = (arg if isinstance(arg, np.ndarray | float) else 0 for arg in case.args)
+        sizes = [np.abs(one).max(initial=0) for one in numbers]
+        odd = [i for i, size in enumerate(sizes) if 0 < size < _TINY or size > _HUGE]
+        args = tuple(a / sizes[odd[0]] if i in odd else a for i, a in enumerate(case.args))
+        try:
+            if Trial(make_case(case.task, args), call(args)).flaw is not None:
+                return False
+        except Exception:  # the scaled arguments may be nonsense
+            return False
+    return True
 
 
 def _traits(case: Case) -> dict[str, bool]:
@@ -154,14 +175,13 @@ def _traits(case: Case) -> dict[str, bool]:
     named = _arguments(case)
     arrays = [arg for arg in named.values() if isinstance(arg, np.ndarray)]
     sizes = [np.abs(array).max(initial=0) for array in arrays]
-    tiny, huge = any(0 < size < 1e-3 for size in sizes), any(size > 1e5 for size in sizes)
-    fixed = "Is there a fixed threshold, an added constant or a rounding that suits only one scale?"
+    tiny, huge = any(0 < size < _TINY for size in sizes), any(size > _HUGE for size in sizes)
     traits = {
         "It fails only on arrays of whole numbers. A copy of one can't hold fractions either, so "
         "start with `.astype(float)`.": any(array.dtype.kind in "iu" for array in arrays),
-        f"It fails only when the numbers are tiny. {fixed}": tiny,
-        f"It fails only when the numbers are huge. {fixed}": huge,
-        f"It fails only when the numbers are tiny or huge. {fixed}": tiny or huge,
+        f"It fails only when the numbers are tiny. {_FIXED}": tiny,
+        f"It fails only when the numbers are huge. {_FIXED}": huge,
+        f"It fails only when the numbers are tiny or huge. {_FIXED}": tiny or huge,
     }
     for name, array in named.items():
         if not isinstance(array, np.ndarray):

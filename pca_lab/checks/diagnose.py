@@ -3,20 +3,19 @@
 import contextlib
 import dataclasses
 import inspect
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from pca_lab.checks import clues, sorted_eig
-from pca_lab.checks.calls import Attempt, plain
+from pca_lab.checks.calls import plain
 from pca_lab.checks.common import Diagnosis, Results, explain_outputs, explain_slip
 from pca_lab.checks.errors import explain_error, explain_lost
 from pca_lab.checks.evidence import evidence
 from pca_lab.checks.failure import CheckFailed
 from pca_lab.checks.faults import Measured
 from pca_lab.checks.task import Mistake, Task
-from pca_lab.checks.trial import Case, Trial, make_case
+from pca_lab.checks.trial import Call, Case, Trial, make_case
 from pca_lab.checks.values import Malformed, Output, as_output, close, dictionary, parts, shapes
 
 UNRECOGNISED = "unrecognised"
@@ -31,14 +30,14 @@ def diagnose(
     task: Task,
     trials: Sequence[Trial],
     sorted_trials: Sequence[Sequence[Trial]],
-    call: Callable[[tuple[Any, ...]], Attempt],
+    call: Call,
 ) -> CheckFailed:
     """Name the mistake behind `trials`, of which at least one is wrong.
 
     `sorted_trials` are the same cases, tried again with an `eig` that sorts. `call` tries
     the answer on other arguments.
     """
-    name, advice = _unsorted(task, trials, sorted_trials) or _explain(task, trials)
+    name, advice = _unsorted(task, trials, sorted_trials, call) or _explain(task, trials, call)
     error, own = _wrong(trials)[0].attempt.error, {mistake.name for mistake in task.mistakes}
     vague = name in _SYMPTOMS or error is not None and name not in own
     if name in (UNRECOGNISED, "wrong-scale") and (step := _broken_step(task, trials, call)):
@@ -62,9 +61,7 @@ def _wrong(trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.flaw is not None]
 
 
-def _broken_step(
-    task: Task, trials: Sequence[Trial], call: Callable[[tuple[Any, ...]], Attempt]
-) -> Mistake | None:
+def _broken_step(task: Task, trials: Sequence[Trial], call: Call) -> Mistake | None:
     """The first step without which the answer is right, or that its results point at."""
     for mistake in task.mistakes:
         if mistake.last_resort and all(_fits(mistake, trial) for trial in trials):
@@ -85,7 +82,7 @@ def _imitable(task: Task) -> list[Mistake]:
     return [mistake for mistake in task.mistakes if mistake.like and not mistake.paired]
 
 
-def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
+def _explain(task: Task, trials: Sequence[Trial], call: Call) -> Diagnosis:
     wrong = _wrong(trials)[0]
     known = _known(task, trials)
     # An overwritten mean looks just like a forgotten one, which the task may know by name.
@@ -99,7 +96,7 @@ def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
     if known:
         return known.name, known.advice
     if wrong.attempt.error is not None:
-        return _with_clues(explain_error(wrong.attempt.error), clues.when_it_fails(trials))
+        return _with_clues(explain_error(wrong.attempt.error), clues.when_it_fails(trials, call))
     if isinstance(wrong.attempt.value, dict):
         return dictionary(wrong.case.expected).args
     if wrong.attempt.value is None and any(t.attempt.value is not None for t in trials):
@@ -130,7 +127,9 @@ def _explain(task: Task, trials: Sequence[Trial]) -> Diagnosis:
     name, advice = _name_of(task, wrong.flaw), str(wrong.flaw)
     if name != UNRECOGNISED:
         return name, advice
-    return _with_clues((name, advice), clues.wrong_numbers(results), clues.when_it_fails(trials))
+    return _with_clues(
+        (name, advice), clues.wrong_numbers(results), clues.when_it_fails(trials, call)
+    )
 
 
 def _with_clues(diagnosis: Diagnosis, *found: str | None) -> Diagnosis:
@@ -144,13 +143,13 @@ def _name_of(task: Task, flaw: str | None) -> str:
 
 
 def _unsorted(
-    task: Task, trials: Sequence[Trial], sorted_trials: Sequence[Sequence[Trial]]
+    task: Task, trials: Sequence[Trial], sorted_trials: Sequence[Sequence[Trial]], call: Call
 ) -> Diagnosis | None:
     """Whether sorting `eig` mends the answer, or lays bare a second mistake."""
     if not all(map(_wrong, sorted_trials)):
         return "unsorted", sorted_eig.ADVICE
-    if sorted_trials and _explain(task, trials)[0] == UNRECOGNISED:
-        for name, advice in (_explain(task, again) for again in sorted_trials):
+    if sorted_trials and _explain(task, trials, call)[0] == UNRECOGNISED:
+        for name, advice in (_explain(task, again, call) for again in sorted_trials):
             if name != UNRECOGNISED:
                 return "unsorted", f"{sorted_eig.ADVICE} There is a second mistake too. {advice}"
     return None

@@ -63,6 +63,8 @@ MIXED_UP = [
     {"uniform", "normal"},
 ]
 SPARE_CALLS = {"sqrt", "abs", "exp", "log", "tanh", "sort", "cumsum", "radians", "degrees"}
+# With 0 on its right, the operator makes a shift all zeros, or a scale all ones.
+STATISTICS = {"mean": ast.Mult, "median": ast.Mult, "std": ast.Pow, "var": ast.Pow, "norm": ast.Pow}
 STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.If, ast.For, ast.While, ast.Break)
 KEYWORDS = {
     "axis=0": "works along the wrong axis",
@@ -110,7 +112,7 @@ TERMS = {
 def corrections(names: Sequence[str]) -> list[Kind]:
     """The changes to what a function with these variables has, the likeliest first."""
     sign = partial(_missing, names=names, step="-({})", slip="has the wrong sign")
-    return [swaps, sign, _rearrangements, partial(_other_variables, names=names)]
+    return [_needless, swaps, sign, _rearrangements, partial(_other_variables, names=names)]
 
 
 def additions(names: Sequence[str], picks: bool) -> list[Kind]:
@@ -120,6 +122,14 @@ def additions(names: Sequence[str], picks: bool) -> list[Kind]:
     """
     steps = [one for one in (STEPS | TERMS).items() if not (picks and re.search("[+-]", one[0]))]
     return [partial(_missing, names=names, step=step, slip=slip) for step, slip in steps]
+
+
+def _needless(node: ast.AST) -> Iterator[Edit]:
+    """A shift or a scale that is not wanted. Other changes may cancel it, for the wrong reason."""
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(_, how))) if how in STATISTICS:
+            neutral = ast.BinOp(node.value, STATISTICS[how](), ast.Constant(0))
+            yield _with(node, value=neutral), f"`{name}` is not needed, here or where it is used"
 
 
 def swaps(node: ast.AST) -> Iterator[Edit]:
@@ -190,6 +200,8 @@ def _rearrangements(node: ast.AST) -> Iterator[Edit]:
             fresh = ast.Assign([target], ast.BinOp(ast.Name(name, ast.Load()), op, value))
             yield fresh, f"`{name}` is changed in place, where a new array is needed"
             yield ast.Assign([target], value), f"`{name}` should be replaced, not updated"
+        case ast.Break():
+            yield ast.Continue(), "`break` ends the whole loop, where one pass should be skipped"
         case ast.For(body=[*body, last]) | ast.While(body=[*body, last]) if body:
             after = ast.If(ast.Constant(True), [_with(node, body=body), last], [])
             yield after, f"{quoted(last)} is indented into the loop, and belongs after it"
@@ -256,6 +268,11 @@ def _regrouped(node: ast.BinOp) -> Iterator[ast.expr]:
 
 
 def _calls(call: ast.Call) -> Iterator[Edit]:
+    # First, since a moved bracket or a keyword can switch a call off too.
+    owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    name = getattr(call.func, "attr", None) or ast.unparse(call.func)
+    for part in [] if _is_test(call) else [*call.args[:1], *owner]:
+        yield part, f"`{name}` does not belong in {quoted(call)}"
     for text, slip in KEYWORDS.items():
         name, value = text.split("=")
         keyword = ast.keyword(name, ast.parse(value, mode="eval").body)
@@ -266,10 +283,6 @@ def _calls(call: ast.Call) -> Iterator[Edit]:
     if call.args and isinstance(inner := call.args[0], ast.BinOp):
         outside = ast.BinOp(_with(call, args=[inner.left, *call.args[1:]]), inner.op, inner.right)
         yield outside, f"check the brackets in {quoted(call)}"
-    owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
-    name = getattr(call.func, "attr", None) or ast.unparse(call.func)
-    for part in [] if _is_test(call) else [*call.args[:1], *owner]:
-        yield part, f"`{name}` does not belong in {quoted(call)}"
 
 
 def _other_indices(index: ast.expr) -> Iterator[ast.expr]:

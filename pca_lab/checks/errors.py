@@ -34,9 +34,16 @@ _CAUSES = [
     ),
     (
         "index-out-of-range",
+        r"out of bounds for axis \d+ with size 0",
+        "It indexes an empty array. What should happen when nothing meets a condition, or a slice "
+        "holds nothing?",
+    ),
+    (
+        "index-out-of-range",
         r"index (\d+) is out of bounds for axis \d+ with size (\d+)",
         "It asks for index {0} on an axis of length {1}. Indices stop at the length minus 1. Does "
-        "a loop run too far, or take its length from another axis or array?",
+        "a loop run too far or take its length from another axis or array, or is a value, such as "
+        "a label, used as a position?",
     ),
     (
         "index-out-of-range",
@@ -219,8 +226,8 @@ _CAUSES = [
 # NumPy's warnings, by the value that each leaves behind.
 _LOST = {
     "NaN": {
-        "invalid value .* sqrt": "takes the root of a negative number. Rounding can push a true 0 "
-        "just below zero, and `np.maximum(..., 0)` lifts it back",
+        "invalid value .* sqrt": "takes the root of a negative number. If it is so only by "
+        "rounding, `np.maximum(..., 0)` mends it. If it is far below 0, an earlier step is wrong",
         "invalid value .* log": "takes the logarithm of a negative number",
         "invalid value .* arc(cos|sin)": "asks for the angle of a number beyond ±1",
         "invalid value .* divide": "divides 0 by 0, or infinity by infinity",

@@ -1,6 +1,7 @@
 """`check`: the same judge in a student's notebook and in the grader."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
@@ -98,8 +99,7 @@ class _Judge:
         swapped = [one.name for one in earlier if one.name in replaced and one.name in names]
         seed = self._conditions.seed
         if locating and failure and failure.vague and (slip := locate(task, answer, swapped, seed)):
-            headline = f"`{task.name}` is not right yet. {task.claim} {slip}"
-            failure = CheckFailed(headline, failure.mistake, task.section, failure.evidence)
+            failure = _placed(task, failure, slip)
         if failure and (mended := [one for one in swapped if self.is_wrong[one]]):
             failure = failure.adding(f"This was tried with a right {listed(mended)}.")
         return failure, swapped
@@ -153,6 +153,15 @@ class _Judge:
 
 def unanswered(task: Task) -> CheckFailed:
     return _refusal(task, UNANSWERED, "is not answered yet.")
+
+
+def _placed(task: Task, failure: CheckFailed, slip: str) -> CheckFailed:
+    """The line follows a mistake that the task has named, and replaces any guess at the cause."""
+    if any(m.name == failure.mistake and not m.last_resort for m in task.mistakes):
+        return failure.adding(slip)
+    claim = re.sub(r"(?<=\.) [^.]*\?.*", "", task.claim)
+    headline = f"`{task.name}` is not right yet. {claim} {slip}"
+    return CheckFailed(headline, failure.mistake, task.section, failure.evidence)
 
 
 def _met_a_stub(task: Task, made: Attempt) -> CheckFailed | None:

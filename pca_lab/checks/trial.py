@@ -18,6 +18,8 @@ from pca_lab.checks.values import Malformed, Output, as_output, close, parts, sh
 # Each kind of input is drawn twice, so that a near miss has to be lucky twice.
 ROUNDS = 2
 
+Call = Callable[[tuple[Any, ...]], Attempt]  # tries the student's answer on other arguments
+
 
 @dataclass(frozen=True)
 class Case:

@@ -166,7 +166,8 @@ def table(X, Y):
         ("center", lambda X: abs(X - X.mean(0)), "minus signs"),
         ("center", lambda X: (X - X.mean(0)) / X.std(0), "Each column has"),
         ("center", lambda X: (X - X.mean(0)) / lengths(X, 0)[:, None], "Each row points"),
-        ("project_onto_axes", lambda X, A: (X @ A.T, X), "Only value 2 of 2"),
+        ("project_onto_axes", lambda X, A: (X @ A.T, X), "Only `X_hat` is wrong"),
+        ("project_onto_axes", lambda X, A: ((X @ A.T).round(2), (X @ A.T @ A).round(2)), "rounded"),
     ],
 )
 def test_a_result_shows_how_it_is_wrong(name, answer, clue):
@@ -316,3 +317,15 @@ def test_library_code_that_the_garbage_collector_runs_is_no_shortcut():
         return X - X.mean(axis=0)
 
     assert verdict(find_task("center"), center, 0) is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "blamed"),
+    [(lambda x: x.sum() + 1e-6, True), (lambda x: x[:4].sum(), False)],
+    ids=["added-constant", "stops-early"],
+)
+def test_the_scale_is_blamed_only_if_scaling_mends_the_answer(answer, blamed):
+    task = Task(
+        "total", "", "", lambda x: x.sum(), lambda rng: [(rng.random(3),), (1e-4 * rng.random(9),)]
+    )
+    assert ("numbers are tiny" in str(verdict(task, answer, 0))) == blamed

@@ -63,6 +63,9 @@ def slip_in(source):
         (" / len(X)", "", 6, "has not been divided by `len(X)`"),
         ("rate * total", "total.T / rate * rate", 6, "`rate` does not belong"),
         ("    return", "        return", 3, "is indented into the loop"),
+        ("rate * total / len(X)", "np.round(rate * total / len(X), 2)", 6, "`round` does not"),
+        ("total = 0", "total = 0; m = X.mean(axis=0); X = X - m; total += m", 2, "`m` is not need"),
+        ("total = 0", "s = X.std(axis=0); total = 0 * s; X = X / s; rate *= s", 2, "`s` is not"),
     ],
 )
 def test_one_slip_is_placed_and_named(right, wrong, line, told):
@@ -132,3 +135,30 @@ def test_a_ranking_is_not_mended_by_shifting_its_scores():
     with quietly():
         told = find_slip(task, cell(source, "second"), (source.splitlines(True), 1), {}, 0)
     assert told is None
+
+
+def test_a_break_that_should_skip_one_pass_is_named():
+    skipping = RIGHT.replace("in X:", "in [centre, *X]:\n        if x is centre: break")
+    source = skipping.replace("gap * np.sqrt(np.sum(gap**2))", "gap * (r := gap @ gap) / r**0.5")
+    assert "`break` ends the whole loop" in slip_in(source)
+
+
+def test_the_line_replaces_the_guess_in_a_claim():
+    source = """
+        def low_rank(A, k):
+            U, s, Vt = np.linalg.svd(A)
+            return np.maximum(U[:, :k] * s[:k] @ Vt[:k], 0)
+    """
+    with pytest.raises(CheckFailed, match=r"of A\. One change to line 4"):
+        check("low_rank", cell(source, "low_rank"))
+
+
+def test_the_line_follows_a_step_that_is_named():
+    source = """
+        def fisher_axes(within, between, p):
+            values, V = np.linalg.eig(np.linalg.solve(within, between))
+            A = V[:, np.argsort(-values.real)[:p]].real.T
+            return np.array([w / (w @ within @ w) for w in A])
+    """
+    with pytest.raises(CheckFailed, match=r"(?s)directions are right.*One change to line 5"):
+        check("fisher_axes", cell(source, "fisher_axes"))

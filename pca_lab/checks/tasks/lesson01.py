@@ -6,7 +6,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, direction, small_table
 from pca_lab.checks.slips import city_block
-from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson01_puzzles import PUZZLES
 from pca_lab.reference.distances import (
     distances_to,
@@ -76,7 +76,8 @@ def _distance_tables(rng: Generator) -> list[tuple[Array]]:
     # Gaps that double leave no ties, and neighbours that are not always mutual.
     line = rng.permutation(np.array([0.0, 1, 3, 7]))[:, None] * rng.integers(2, 9)
     tables = [line, cloud(rng, 12, 3) / 20, 1e-12 * cloud(rng, 9, 4), 1e20 * cloud(rng, 25, 6)]
-    return [(pairwise_distances(X, X),) for X in tables]
+    pair = small_table(rng, 2, 2)  # where the nearest neighbour is also the farthest
+    return [(pairwise_distances(X, X),) for X in (*tables, pair)]
 
 
 def _images(rng: Generator) -> list[tuple[Array, int]]:
@@ -257,6 +258,12 @@ TASKS = (
                 like=lambda X, q: distances_to(X, q) ** 2 / 2,
             ),
             Mistake(
+                "total-not-reset",
+                "Each row's sum still holds those of the rows before it. Start the total from 0 "
+                "for every row.",
+                like=lambda X, q: np.sqrt(np.cumsum(distances_to(X, q) ** 2)),
+            ),
+            Mistake(
                 "not-summed",
                 "That is one number for each entry. Add up each row's squares before you take the "
                 "root.",
@@ -427,11 +434,12 @@ TASKS = (
                 "ranking: a column, if each row was sorted.",
                 like=lambda D: np.argsort(D)[1],
             ),
-            Mistake(
+            *variants(
                 "second-nearest",
                 "Those are the second nearest. In a ranking, place 0 is the sample itself, unless "
                 "you have hidden it already.",
-                like=lambda D: np.argsort(D)[:, 2],
+                lambda D: np.argsort(D)[:, 2],
+                lambda D: np.argsort(D)[:, 2 % len(D)],
             ),
             Mistake(
                 "skips-first-column",

@@ -43,19 +43,25 @@ def _tables_and_direction(rng: Generator) -> list[tuple[Array, Array]]:
     return [*cases, (with_origin, direction(rng, 3) * [0, 1, 1])]
 
 
+def _with_whole_numbers(rng: Generator) -> list[tuple[Array, Array]]:
+    return [*_tables_and_direction(rng), (rng.integers(-9, 9, (4, 3)), direction(rng, 3))]
+
+
 def _errors(X: Array, candidates: Array) -> Array:
     return np.array([projection_error(X, a) for a in candidates])
 
 
-def _contest(rng: Generator, X: Array, m: int, winner: int) -> tuple[Array, Array]:
-    """Candidates with a clear winner, which is too short to win unless lengths are divided out."""
+def _contest(
+    rng: Generator, X: Array, m: int, winner: int, times: float = 0.1
+) -> tuple[Array, Array]:
+    """Candidates with a clear winner, so short or long that lengths must be divided out."""
     while True:
         candidates = np.array([direction(rng, X.shape[1]) for _ in range(m)])
         errors = np.sort(_errors(X, candidates))
         if errors[1] > 1.02 * errors[0]:
             break
     candidates = np.roll(candidates, winner - _errors(X, candidates).argmin(), axis=0)
-    candidates[winner] /= 10
+    candidates[winner] *= times
     return X, candidates
 
 
@@ -63,6 +69,9 @@ def _contests(rng: Generator) -> list[tuple[Array, Array]]:
     # A cloud about the origin has scores of both signs, which cancel unless they are squared.
     about_origin = cloud(rng, 20, 3)
     about_origin -= 0.99 * about_origin.mean(axis=0)
+    # One far point outweighs five near ones only in squares.
+    axes = rotation(rng, 3)
+    lopsided = np.vstack([9 * axes[1], np.outer(rng.uniform(2, 3, 5), axes[2])])
     return [
         _contest(rng, small_table(rng, 4, 2), 3, int(rng.integers(3))),
         _contest(rng, cloud(rng, 30, 5), 9, int(rng.integers(3, 8))),
@@ -70,12 +79,15 @@ def _contests(rng: Generator) -> list[tuple[Array, Array]]:
         _contest(rng, cloud(rng, 5, 8), 7, 0),
         _contest(rng, 1e8 * cloud(rng, 6, 3), 4, 2),
         _contest(rng, 1e-6 * cloud(rng, 6, 3), 4, 1),
+        (lopsided, axes * [[2], [0.5], [5]]),
+        _contest(rng, cloud(rng, 8, 4), 6, 3, times=10),
     ]
 
 
 def _two_points(rng: Generator) -> list[tuple[Array, Array]]:
     steps = [
         rng.permutation([rng.integers(1, 4), -rng.integers(4, 8)]),
+        rng.permutation([rng.integers(1, 4), rng.integers(4, 8)]),
         [rng.integers(1, 9), 0],
         [0, rng.integers(1, 9)],
     ]
@@ -137,7 +149,7 @@ def _only_neighbors_orthogonal(E: Array, A: Array) -> bool:
 
 def _tables_and_axes(rng: Generator) -> list[tuple[Array, Array]]:
     tables = [(small_table(rng, 4, 3), 2), (cloud(rng, 30, 6), 3), (cloud(rng, 5, 4), 1)]
-    tables.append((1e6 * cloud(rng, 2, 5), 4))
+    tables += [(1e6 * cloud(rng, 2, 5), 4), (rng.integers(-9, 9, (4, 3)), 2)]
     return [(X, rotation(rng, X.shape[1])[:p]) for X, p in tables]
 
 
@@ -199,7 +211,7 @@ TASKS = (
             "orthogonal to `a`."
         ),
         solve=project_onto_line,
-        draw=_tables_and_direction,
+        draw=_with_whole_numbers,
         mistakes=[
             Mistake("not-unit-length", NOT_UNIT, like=lambda X, a: np.outer(X @ a, a)),
             Mistake(
@@ -312,6 +324,11 @@ TASKS = (
                 ).any(),
             ),
             Mistake(
+                "matrix-norm",
+                "For a table, `np.linalg.norm(..., 2)` measures something else. Leave the 2 out.",
+                like=lambda X, a: np.linalg.norm(X - project_onto_line(X, a), 2) ** 2,
+            ),
+            Mistake(
                 "last-only",
                 "That is the error of one point only. Add each point's to a total, and `return` "
                 "after the loop.",
@@ -359,6 +376,11 @@ TASKS = (
                 like=lambda X, C: np.sum(X @ unit_rows(C).T, axis=0).argmax(),
             ),
             Mistake(
+                "missing-square",
+                "That is the best line for plain scores or distances. Square each before adding.",
+                like=lambda X, C: np.abs(X @ unit_rows(C).T).sum(axis=0).argmax(),
+            ),
+            Mistake(
                 "always-the-last",
                 "That is always the last candidate. When a loop finds a better line, it must "
                 "remember both its index and its error.",
@@ -398,6 +420,12 @@ TASKS = (
                 "That is orthogonal to one of the points, which gives only that one a score "
                 "of 0. It is their difference that must vanish.",
                 when=lambda a, u, v: _orthogonal(a, u) or _orthogonal(a, v),
+            ),
+            Mistake(
+                "lost-sign",
+                "It fails only when the step from `u` to `v` goes up in one feature and down in "
+                "the other. Keep the signs of that step.",
+                when=lambda a, u, v: _orthogonal(a, np.abs(u - v)),
             ),
             Mistake(
                 "half-turned",
@@ -513,6 +541,7 @@ TASKS = (
         ),
         solve=project_onto_axes,
         draw=_tables_and_axes,
+        returns=("Y", "X_hat"),
         mistakes=[
             Mistake(
                 "samples-in-columns",

@@ -86,7 +86,8 @@ def _flat_tables(rng: Generator) -> list[tuple[Array]]:
     rank = int(rng.integers(3, 6))
     tables = [flat(2, 3), flat(1, 4), cloud(rng, 3, 6), flat(rank, 8, FAINT)]
     tables += [1e-15 * flat(rank, 7), 1e15 * flat(3, 9), np.vstack([np.zeros(6), flat(4, 6)])]
-    return [(X,) for X in tables]
+    negative = -np.outer(rng.uniform(1, 9, 6), rng.uniform(1, 2, 4))
+    return [(X,) for X in (*tables, negative)]
 
 
 def _count_axes(X: Array, share: float = 1e-8) -> int:

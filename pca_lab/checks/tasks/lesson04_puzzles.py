@@ -292,7 +292,8 @@ PUZZLES = (
             ),
             Mistake(
                 "none-dropped",
-                "Every component has a bit, though some are worth none. Start them all at 0.",
+                "On this input every component has a bit, though some are worth none. A component "
+                "should get even its first bit only when that saves the most.",
                 when=lambda bits, v, budget: bits.min() == 1 and _greedy_bits(v, budget).min() == 0,
             ),
             Mistake(

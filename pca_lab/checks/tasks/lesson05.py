@@ -96,6 +96,7 @@ def _terms(counts: Array, k: int, power: float = 1) -> Array:
 ONE_TOO_FEW = "You kept k − 1 layers. A slice stops just before its end, so it needs no −1."
 ONE_TOO_MANY = "You kept k + 1 layers. Counting from 0, the first k end at index k − 1."
 CENTRED = "You centred the table, as PCA would. The truncated SVD takes it as it comes."
+CORRELATION = "That is the correlation, which centres each vector first. A cosine does not."
 COLUMNS_OF_VT = (
     "You took columns of `svd`'s third result. It is already Vᵀ, so the right vectors are its rows."
 )
@@ -347,6 +348,7 @@ TASKS = (
             for X in (small_table(rng, 3, 2), 1e6 * cloud(rng, 12, 5), cloud(rng, 4, 4) / 10)
         ],
         mistakes=[
+            Mistake("correlation", CORRELATION, like=lambda X, q: np.corrcoef(X, q)[-1, :-1]),
             Mistake("dot-products", DOT_PRODUCTS, like=lambda X, query: X @ query),
             Mistake(
                 "one-norm",
@@ -489,6 +491,9 @@ TASKS = (
             (counts, int(rng.integers(min(counts.shape))), k) for counts, k in _libraries(rng)
         ],
         mistakes=[
+            Mistake(
+                "correlation", CORRELATION, like=lambda X, j, k: np.corrcoef(low_rank(X, k).T)[j]
+            ),
             Mistake(
                 "no-singular-values",
                 "Your terms are rows of V alone. Stretch each component by its singular value "

@@ -11,12 +11,14 @@ def _score_lists(rng: Generator) -> list[tuple[Array, int]]:
     few = rng.permutation([-1, 0.1, 0.4, 0.6, 0.8]) + rng.uniform(0, 0.09, 5).round(2)
     tied = rng.permutation(np.repeat(rng.uniform(-1, 1, 4), 2))
     negative, close = rng.uniform(-1, 0, 4), 0.5 + 1e-9 * rng.permutation(12)
-    return [(few, 3), (rng.uniform(-1, 1, 30), 6), (tied, 3), (negative, 4), (close, 5)]
+    many = rng.uniform(-1, 1, 800), 300  # On some processors `argpartition` sorts a shorter list.
+    return [(few, 3), (rng.uniform(-1, 1, 30), 6), (tied, 3), (negative, 4), (close, 5), many]
 
 
 def _places(indices: Array, scores: Array) -> Array:
     """How many scores beat each one that is picked. It fails unless those are indices."""
-    return np.sum(scores > scores[[range(len(scores)).index(i) for i in indices], None], axis=1)
+    at = dict(enumerate(scores))
+    return len(scores) - np.searchsorted(np.sort(scores), [at[i] for i in indices], side="right")
 
 
 def _places_if_valid(indices: Array, scores: Array, m: int) -> Array:

@@ -338,3 +338,7 @@ wrong("middle_orange", "wrong-centre")(lambda d, r: r * np.sqrt(d) / 2 - r)
 def hub_crowd_mirrored_in_the_origin(q, n):
     E = q + np.eye(len(q))
     return np.vstack([E, -E])[:n]
+
+
+wrong(other, "own-neighbour")(lambda D: np.argmin(D + D.max() * np.eye(len(D)), axis=1))
+wrong("distances_to", "total-not-reset")(lambda X, q: np.cumsum(((X - q) ** 2).sum(1)) ** 0.5)

@@ -347,3 +347,32 @@ def best_angle_lost_cross_term(X):
 @wrong("projection_error", "missing-square")
 def squares_the_total(X, a):
     return np.linalg.norm(X - np.outer(X @ a, a) / (a @ a), axis=1).sum() ** 2
+
+
+wrong("best_direction", "missing-square")(
+    lambda X, C: np.argmax([abs(X @ unit(a)).sum() for a in C])
+)
+wrong("best_direction", "unrecognised")(
+    lambda X, C: np.argmax([np.sum((X @ a / (a @ a)) ** 2) for a in C])
+)
+wrong("hiding_direction", "lost-sign")(lambda u, v: abs(v - u)[::-1] * [1, -1])
+wrong("hiding_direction", "half-turned")(lambda u, v: abs(v - u)[::-1])
+wrong("project_onto_line", "unrecognised")(
+    lambda X, a: (np.outer(X @ a, a) / (a @ a)).astype(X.dtype)
+)
+wrong("project_onto_axes", "unrecognised")(lambda X, A: (X @ A.T, (X @ A.T @ A).astype(X.dtype)))
+
+
+@wrong("count_axes", "counts-rounding")
+def compares_with_a_signed_maximum(X):
+    done = []
+    for x in X:
+        rest = x - sum((x @ e) * e for e in done)
+        if np.linalg.norm(rest) > 1e-8 * x.max():
+            done.append(unit(rest))
+    return len(done)
+
+
+wrong("projection_error", "matrix-norm")(
+    lambda X, a: np.linalg.norm(X - np.outer(X @ unit(a), unit(a)), ord=2) ** 2
+)

@@ -406,3 +406,13 @@ def right_vectors_undivided(A, k):
 def projects_on_columns_of_vt(A, k):
     V = np.linalg.svd(A)[2][:, :k]
     return A @ V @ V.T
+
+
+wrong(top, "unordered")(lambda s, m: np.argpartition(-s, m - 1)[:m])
+wrong("cosine_scores", "correlation")(lambda X, q: [np.corrcoef(x, q)[0, 1] for x in X])
+
+
+@wrong("related_terms", "correlation")
+def correlates_the_columns(counts, j, k):
+    U, s, Vt = np.linalg.svd(counts)
+    return np.corrcoef(U[:, :k] * s[:k] @ Vt[:k], rowvar=False)[j]
