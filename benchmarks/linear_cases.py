@@ -12,6 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
+from benchmarks.floors import svd_seconds
 from benchmarks.timing import Case
 from pca_lab import LDA, NMF, PCA, VQ, FastICA, Infomax, TruncatedSVD, datasets
 from pca_lab.arrays import Array
@@ -97,12 +98,6 @@ def axes(model: Any) -> Array:
     return np.linalg.qr(model.components_.T.astype(float)).Q.T
 
 
-def gram_and_scores(X: Array, p: int) -> tuple[Array, Array]:
-    """The two products that an exact answer needs, if it goes through the Gram matrix."""
-    Z = X if len(X) > X.shape[1] else X.T
-    return (G := Z.T @ Z), G[:p] @ Z.T
-
-
 def held_out_error(model: Any, X: Array, y: Array, Y: Array) -> float:
     halves = StratifiedKFold(2, shuffle=True, random_state=0)
     return float(1 - cross_val_score(model, X, y, cv=halves).mean())
@@ -137,7 +132,7 @@ def pca(name: str, data: Data, p: int, *solvers: str) -> Case:
         "lost",
         tuned,
         1e-9,
-        product=partial(gram_and_scores, p=p),
+        floor=partial(svd_seconds, p=p),
     )
 
 
@@ -154,7 +149,7 @@ def svd(name: str, data: Data, p: int) -> Case:
         "lost",
         tuned,
         1e-9,
-        product=partial(gram_and_scores, p=p),
+        floor=partial(svd_seconds, p=p),
     )
 
 

@@ -9,6 +9,7 @@ from sklearn import decomposition, manifold
 from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
 from sklearn.metrics.pairwise import pairwise_kernels
 
+from benchmarks.floors import kernel_seconds, svd_seconds
 from benchmarks.timing import Case
 from pca_lab import LLE, ClassicalMDS, Isomap, KernelPCA, datasets
 from pca_lab.methods.mds import double_center
@@ -65,9 +66,8 @@ def mds(name, data, metric="euclidean"):
     def error(model, X, y, Y):
         return strain(double_center(X if metric == "precomputed" else cdist(X, X)), Y)
 
-    return Case(
-        "ClassicalMDS", name, data, ClassicalMDS(metric=metric), peer, error, "strain", tuned
-    )
+    ours, floor = ClassicalMDS(metric=metric), partial(svd_seconds, p=2) if tuned else None
+    return Case("ClassicalMDS", name, data, ours, peer, error, "strain", tuned, floor=floor)
 
 
 def isomap(name, data):
@@ -96,7 +96,7 @@ def kernel_pca(name, data, p, **kernel):
         kernel_strain,
         "strain",
         tuned,
-        product=lambda X: X @ X.T,
+        floor=partial(kernel_seconds, p=p, **kernel),
     )
 
 

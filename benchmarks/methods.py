@@ -4,7 +4,7 @@ import argparse
 import textwrap
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from statistics import geometric_mean, median
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import clone
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 from tqdm import tqdm
 
 from benchmarks import format_cases, growth, linear_cases, manifold_cases, timing
@@ -81,10 +81,9 @@ def compare(case: Case) -> Row:
     rougher, seconds, label = min(tried)  # If none is as accurate, the fastest of them counts.
     fair, speed = seconds / ours.seconds, default.seconds / ours.seconds
     notes = " (busy)" * (busy and timing.clock is time.perf_counter)
-    if fair < 2 and case.product and not issparse(X) and ours.seconds > 0.005:
-        floor = blas_seconds(partial(case.product, np.asarray(X)))
-        if floor < ours.seconds:  # If not, we did without these products.
-            notes += f" (BLAS {floor / ours.seconds:.0%}; peer {floor / seconds:.0%})"
+    if fair < 2 and case.floor and ours.seconds > 0.005:
+        floor = case.floor(X if issparse(X) else np.asarray(X))
+        notes += f" (products {floor / ours.seconds:.0%}; peer {floor / seconds:.0%})"
     verdict = ", **worse**" if ours.error > default.error + case.slack else ""
     cells = [
         case.method,
@@ -98,13 +97,6 @@ def compare(case: Case) -> Row:
     ]
     cells = [cell.replace("|", r"\|") for cell in cells]
     return Row(f"| {' | '.join(cells)} |", fair, speed, ours.seconds, case.fresh)
-
-
-def blas_seconds(product: Callable[[], Any]) -> float:
-    """The time that it would take if its one-thread time were shared perfectly."""
-    threads = min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
-    with threadpool_limits(1, "blas"):
-        return best_times([product], 0.1)[0] / threads
 
 
 def memory(ours: Run, default: Run, X: Any, y: Any) -> str:

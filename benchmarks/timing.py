@@ -37,7 +37,7 @@ class Case:
     slack: float = 1e-6  # Errors that differ by less count as equal.
     seeds: int = 1  # With more, `random_state` varies, and the table has medians.
     transform_rows: int = 2000
-    product: Callable[[Any], Any] | None = None  # The products that both sides wait for.
+    floor: Callable[[Any], float] | None = None  # Seconds for the products that X needs.
     fresh: bool = False  # Whether no solver has been tuned to this shape.
 
 

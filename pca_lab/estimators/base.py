@@ -14,7 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from pca_lab.arrays import Array
-from pca_lab.methods.finite import checked, require_finite
+from pca_lab.methods.centered import Centered
+from pca_lab.methods.finite import EXACT_INTEGERS, checked, energy, require_finite
 
 
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -28,6 +29,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     _n_features_out: int
     _accepts_sparse = False
     _accepts_gaps = False
+    _single = False  # whether float32 was enough for the training data
     _order = "K"  # "C" for a method that picks out rows, which is slow in a DataFrame's order
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -44,20 +46,38 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = self._accepts_gaps
         return tags
 
-    def _training_data(self, X: Any, min_samples: int = 2, single: bool = False) -> Array:
+    def _training_data(
+        self, X: Any, min_samples: int = 2, single: bool = False, search: bool = True
+    ) -> Array:
         """X as a finite float64 matrix, which may be the caller's own: never write to it.
 
         With `single`, a float32 matrix is left as it is, if it is large enough for that to pay.
+        A method that would notice NaN by itself can spare a plain array the `search` for it.
         """
         self.__dict__.pop("_n_features_out", None)  # A fit that fails leaves no half-old model.
         for name, choices in _choices(type(self).__init__).items():
             check_choice(name, getattr(self, name), choices)
-        return self._matrix(X, True, min_samples, single)
+        return self._matrix(X, True, min_samples, single, search)
 
     def _new_data(self, X: Any, single: bool = False) -> Array:
         """The same for data given to a fitted model, which must have the training columns."""
         self._require_fit()
         return self._matrix(X, False, 1, single)
+
+    def _project(self, X: Any, A: str = "components_", mean: str = "mean_") -> Array:
+        """(X - mean) Aᵀ for new rows, where A and the mean are named attributes.
+
+        NaN or infinity in X would spoil the result, which is far quicker to search.
+        """
+        self._require_fit()
+
+        def project(search: bool) -> Array:
+            rows = self._matrix(X, False, 1, self._single, search)
+            return Centered(rows, getattr(self, mean, None)).project(getattr(self, A))
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            Y = project(search=False)
+        return Y if energy(Y) < EXACT_INTEGERS**2 else project(search=True)
 
     def _codes(self, Y: Any) -> Array:
         """The same for the input of `inverse_transform`, which has one column a component."""
@@ -75,7 +95,9 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
-    def _matrix(self, X: Any, reset: bool, min_samples: int, single: bool = False) -> Array:
+    def _matrix(
+        self, X: Any, reset: bool, min_samples: int, single: bool = False, search: bool = True
+    ) -> Array:
         if self._accepts_gaps and isinstance(X, np.ma.MaskedArray):
             X = np.ma.filled(X.astype(np.float64), np.nan)
         # scikit-learn's checks take longer than a small fit, and a plain array needs none.
@@ -108,6 +130,8 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not (single and matrix.dtype == "f" and matrix.size >= 2**18 and not issparse(matrix)):
             layout = {} if issparse(matrix) else {"order": self._order}
             matrix = matrix.astype(np.float64, copy=False, **layout)
+        if not search and type(X) is np.ndarray and X.dtype.kind == "f":
+            return matrix
         known = np.where(np.isnan(matrix), 0, matrix) if self._accepts_gaps else matrix
         everyday = require_finite(X, "X", known, getattr(self, "feature_names_in_", None))
         return matrix if everyday else matrix.astype(np.float64, copy=False)

@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from pca_lab.arrays import Array
 from pca_lab.estimators.base import Reducer, check_number, class_labels
 from pca_lab.estimators.pca import count_or_share
-from pca_lab.methods.centered import Centered, centered
+from pca_lab.methods.centered import centered
 from pca_lab.methods.eigenfaces import choose_thresholds, face_space_distances
 from pca_lab.methods.neighbors import nearest
 from pca_lab.methods.pca import variance_shares
@@ -113,7 +113,7 @@ class Eigenfaces(ClassifierMixin, Reducer):
 
     def transform(self, X: Any) -> Array:
         """The coordinates of images in face space."""
-        return Centered(self._new_data(X), self.mean_).project(self.components_)
+        return self._project(X)
 
     def inverse_transform(self, X: Any) -> Array:
         """The images at these coordinates."""

@@ -53,7 +53,7 @@ class _ICA(Reducer):
 
     def transform(self, X: Any) -> Array:
         """The sources in new observations."""
-        return Centered(self._new_data(X), self.mean_).project(self.components_)
+        return self._project(X)
 
     def inverse_transform(self, X: Any) -> Array:
         """The observations that these sources mix to."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from math import comb
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from pca_lab.estimators.base import check_choice, check_count, check_number
 from pca_lab.estimators.embedding import TableEmbedder, require_square, symmetric
 from pca_lab.methods import kernels
 from pca_lab.methods.finite import energy
-from pca_lab.methods.kernel_pca import embed_rounded
+from pca_lab.methods.kernel_pca import Embedding, embed_rounded
 from pca_lab.methods.linear_embedding import LinearEmbedding, embed_points
 from pca_lab.methods.memory import require_memory
 from pca_lab.methods.scaling import EPS, center
@@ -22,6 +23,7 @@ from pca_lab.methods.threads import sharing
 from pca_lab.methods.tiles import WHOLE
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "cosine", "precomputed")
+OVERFLOW = "The kernel overflows. Standardise X first, or lower gamma."
 
 
 @dataclass(repr=False, eq=False)
@@ -49,7 +51,8 @@ class KernelPCA(TableEmbedder):
         Solve that regression once, in `fit`. Otherwise each `inverse_transform` solves it.
     n_landmarks : int or None, default=None
         Approximate the answer from each row's kernel with this many random rows.
-        None is exact, and needs an n × n matrix. The linear and cosine kernels need neither.
+        None is exact, and needs an n × n matrix. The linear and cosine kernels need neither, nor
+        does the polynomial kernel of a few features.
     random_state : int, Generator or None, default=0
         The seed for the landmarks.
     verbose : bool, default=False
@@ -102,7 +105,7 @@ class KernelPCA(TableEmbedder):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find coordinates for the rows of X and keep them in `embedding_`; y is ignored."""
-        self._single = getattr(X, "dtype", None) == np.float32 and self.kernel in ("rbf", "poly")
+        self._single = getattr(X, "dtype", None) == np.float32
         return super().fit(X)
 
     @available_if(lambda self: self.kernel != "precomputed")
@@ -130,7 +133,7 @@ class KernelPCA(TableEmbedder):
         if given := self.kernel == "precomputed":
             require_square(X, "kernel")
         self._linear: LinearEmbedding | None = None
-        if self.kernel == "linear" or self.kernel == "cosine" and self.n_landmarks is None:
+        if self._has_few_features(n, d):
             self._linear = embed_points(self._features(X), p)
             self._chosen: Array | slice = slice(None)
             self.X_fit_, self.landmarks_ = X.copy(), np.arange(n)
@@ -149,16 +152,25 @@ class KernelPCA(TableEmbedder):
 
     def _embed_kernel(self, X: Array, p: int | None, built: Callable[[], Any]) -> Array:
         n = len(X)
-        if self._single and p and n == len(self.X_fit_) and n * n > WHOLE:
-            with np.errstate(over="ignore", invalid="ignore"):
-                rough = embed_rounded(self._table(self.X_fit_, np.float32), p)
-            if rough:
-                self._map, self.eigenvalues_ = rough, rough.eigenvalues
-                return rough.coordinates
+        if self._single and p and n == len(self.X_fit_) and (rough := self._embed_rounded(X, p)):
+            self._map, self.eigenvalues_ = rough, rough.eigenvalues
+            return rough.coordinates
         K = self._table(self.X_fit_)
         K = symmetric(K, "kernel") if self.kernel == "precomputed" else K
         built()
         return self._embed_table(K, lambda rows: self._table(X[rows]), n, p, distances=False)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _embed_rounded(self, X: Array, p: int) -> Embedding | None:
+        """The answer from a table in float32, if that is large enough to pay, and accurate."""
+        if len(X) ** 2 <= WHOLE:
+            return None
+        if self.kernel == "rbf":
+            return embed_rounded(kernels.rounded_rbf_kernel(X, self.gamma_), p)
+        if self.kernel == "poly" and self.coef0 >= 0:
+            Z = (np.sqrt(self.gamma_) * X).astype(np.float32)
+            return embed_rounded(kernels.polynomial_kernel(Z, Z, 1, self.degree, self.coef0), p)
+        return None
 
     def _place(self, X: Array) -> Array:
         if self._linear:
@@ -166,9 +178,21 @@ class KernelPCA(TableEmbedder):
         with sharing(len(X) * len(self.landmarks_) > WHOLE):  # so that BLAS sleeps between tables
             return self._in_blocks(len(X), lambda rows: self._map.place(self._table(X[rows])))
 
+    def _has_few_features(self, n: int, d: int) -> bool:
+        """Whether the feature space is small enough to build, so that no table is needed."""
+        exact = self.n_landmarks is None or check_count("n_landmarks", self.n_landmarks) >= n
+        if self.kernel == "poly":
+            return exact and self.coef0 >= 0 and 4 * comb(d + self.degree, d) <= n
+        return self.kernel == "linear" or self.kernel == "cosine" and exact
+
     def _features(self, X: Array) -> Array:
-        """The two kernels whose feature space is small enough to build need no table."""
-        return X if self.kernel == "linear" else kernels.unit_rows(X)
+        if self.kernel != "poly":
+            return X if self.kernel == "linear" else kernels.unit_rows(X)
+        with np.errstate(over="ignore", invalid="ignore"):
+            features = kernels.polynomial_features(X, self.gamma_, self.degree, self.coef0)
+        if not np.isfinite(energy(features)):
+            raise ValueError(OVERFLOW)
+        return features
 
     def _check_kernel(self) -> None:
         if not callable(self.kernel):
@@ -181,15 +205,13 @@ class KernelPCA(TableEmbedder):
                 "A precomputed kernel has no points to go back to. Set fit_inverse_transform=False."
             )
 
-    def _table(self, X: Array, dtype: type = float) -> Array:
+    def _table(self, X: Array) -> Array:
         """The kernel with the landmarks, up to a constant: a wide RBF less 1 keeps its digits."""
         if self.kernel == "precomputed":
             return X[:, self._chosen]
         if self.kernel == "rbf":
-            return kernels.rbf_kernel(X, self.X_fit_, self.gamma_, less_one=True, dtype=dtype)
-        if dtype is float:
-            return self._kernel(X, self.X_fit_)
-        return kernels.polynomial_kernel(X, X, self.gamma_, self.degree, self.coef0, dtype)
+            return kernels.rbf_kernel(X, self.X_fit_, self.gamma_, less_one=True)
+        return self._kernel(X, self.X_fit_)
 
     def _kernel(self, X: Array, Y: Array) -> Array:
         require_memory(len(X), len(Y), "The kernel")
@@ -206,7 +228,7 @@ class KernelPCA(TableEmbedder):
             else:
                 K = kernels.cosine_kernel(X, Y)
             if not (np.isfinite(energy(K)) or np.isfinite(K.sum())):
-                raise ValueError("The kernel overflows. Standardise X first, or lower gamma.")
+                raise ValueError(OVERFLOW)
         return K
 
     def _regress(self, Y: Array) -> tuple[Array, Array]:

@@ -91,8 +91,7 @@ class LDA(ClassifierMixin, Reducer):
 
     def transform(self, X: Any) -> Array:
         """The coordinates (X - mean) Aᵀ on the discriminant axes."""
-        with sharing_for(X := self._new_data(X)):
-            return Centered(X, self.xbar_).project(self.components_)
+        return self._project(X, mean="xbar_")
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row."""

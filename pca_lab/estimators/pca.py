@@ -71,7 +71,6 @@ class PCA(Reducer):
     random_state: Any = None
 
     _accepts_sparse = True
-    _single = False  # whether float32 was enough for the training data
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the axes of X (n × d), which may be sparse; y is ignored."""
@@ -109,8 +108,7 @@ class PCA(Reducer):
 
     def transform(self, X: Any) -> Array:
         """The scores (X - mean) Aᵀ of new rows."""
-        data = Centered(self._new_data(X, self._single), self.mean_)
-        return self._scaled(data.project(self.components_))
+        return self._scaled(self._project(X))
 
     def inverse_transform(self, X: Any) -> Array:
         """The points Y A + mean that have these scores."""
@@ -122,7 +120,7 @@ class PCA(Reducer):
     def _fit(self, X: Any, scores: bool) -> Any:
         self.__dict__.pop("_summary", None)
         self._precision = precision_of(X) if self.whiten else 0.0
-        with sharing_for(X := self._training_data(X, single=True)):
+        with sharing_for(X := self._training_data(X, single=True, search=False)):
             found = decompose(data := centered(X), count_or_share(self.n_components, X.shape))
             self._single = data.X.dtype == np.float32
             self._keep(found, X.shape[0], data.mean)

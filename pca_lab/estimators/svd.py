@@ -44,7 +44,6 @@ class TruncatedSVD(Reducer):
     """
 
     _accepts_sparse = True
-    _single = False  # whether float32 was enough for the training data
 
     n_components: int | None = 2
     _: KW_ONLY
@@ -62,7 +61,7 @@ class TruncatedSVD(Reducer):
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Decompose X and return its scores U diag(s), of shape (n, p)."""
-        with sharing_for(X := self._training_data(X, min_samples=1, single=True)):
+        with sharing_for(X := self._training_data(X, min_samples=1, single=True, search=False)):
             A, s, size, Y = decompose(
                 data := Centered(X), check_components(self.n_components, X.shape)
             )
@@ -79,7 +78,7 @@ class TruncatedSVD(Reducer):
 
     def transform(self, X: Any) -> Array:
         """The scores X Aᵀ of new rows."""
-        return Centered(self._new_data(X, self._single)).project(self.components_)
+        return self._project(X)
 
     def inverse_transform(self, X: Any) -> Array:
         """The dense rows Y A that have these scores."""

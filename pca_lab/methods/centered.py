@@ -30,11 +30,10 @@ class Centered:
         self.mean = self.rest = np.zeros(X.shape[1]) if mean is None else mean
         self.wide = X.shape[0] < X.shape[1]
         if mean is not None and issparse(X):  # Only a column with no zero can be far away.
-            M = csr_array(X)
-            shift = M[:1].toarray()[0] * (np.bincount(M.indices, minlength=len(mean)) == M.shape[0])
-            if shift.any():
+            if _full_columns(M := csr_array(X), 32).any():
+                shift = M[:1].toarray()[0] * _full_columns(M, M.shape[0])
                 self.X = csr_array((M.data - shift[M.indices], M.indices, M.indptr), M.shape)
-            self.rest = mean - shift
+                self.rest = mean - shift
         elif mean is not None and _far_from_origin(X, mean):
             self.shift = mean.astype(X.dtype)
             self.rest = mean - self.shift
@@ -114,11 +113,14 @@ class Centered:
         if issparse(Z):  # SciPy multiplies so few vectors faster one at a time.
             rows = each(lambda i: Zt @ (Z @ V[i] - offsets[i]), range(len(V)), Z.size > 2**16)
             product = np.array(rows)
-        else:  # Each strip is used twice while it is in the cache.
-            height = max(UNLOCKED // len(V), 2**19 // Z.shape[1])
-            strips = (Z[strip] for strip in row_blocks(len(Z), 1, height))
-            parts = each(lambda B: ((B @ V[..., None]).mT - offsets[:, None, None]) @ B, strips)
-            product = _total(parts)[:, 0]
+        else:  # Each strip is used twice while it is in the cache, but short columns read slowly.
+            height = 2048 if Z.flags.f_contiguous else max(UNLOCKED // len(V), 2**19 // Z.shape[1])
+
+            def share_of(part: Array) -> Array:
+                strips = (part[rows] for rows in row_blocks(len(part), 1, height))
+                return _total(((B @ V[..., None]).mT - offsets[:, None, None]) @ B for B in strips)
+
+            product = _total(split(lambda share: share_of(Z[share]), len(Z)))[:, 0]
         return product - product.mean(axis=1, keepdims=True) * (self.wide and self.has_mean)
 
     def sum_of_squares(self) -> float:
@@ -143,6 +145,7 @@ def sharing_for(X: Array) -> AbstractContextManager[None]:
 
 
 @finite
+@np.errstate(over="ignore", invalid="ignore")  # `decompose` reports such data.
 def centered(X: Array) -> Centered:
     """X about its own mean."""
     n = X.shape[0]
@@ -175,6 +178,12 @@ def _total(parts: Iterable[Array]) -> Array:
     for part in dense:
         total += part
     return total
+
+
+def _full_columns(M: csr_array, rows: int) -> Array:
+    """Which columns have an entry in each of the first so many rows."""
+    rows = min(rows, M.shape[0])
+    return np.bincount(M.indices[: M.indptr[rows]], minlength=M.shape[1]) == rows
 
 
 def _far_from_origin(X: Array, mean: Array) -> bool:

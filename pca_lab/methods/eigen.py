@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg.blas import dsymv, ssymv
+from scipy.linalg.lapack import dsyevr
 
 from pca_lab.arrays import Array
 from pca_lab.methods.finite import finite
-from pca_lab.methods.krylov import Implicit, lanczos, no_overflow
+from pca_lab.methods.krylov import DOUBLE, Implicit, lanczos, no_overflow
 from pca_lab.methods.memory import require_memory, row_blocks
-from pca_lab.methods.scaling import EPS
-from pca_lab.methods.threads import UNLOCKED, each, stop_sharing
+from pca_lab.methods.threads import UNLOCKED, each, sharing, stop_sharing
 
 
 @finite
@@ -22,20 +22,30 @@ def leading_eigenpairs(S: Array | Implicit, p: int) -> tuple[Array, Array]:
     takes n³.
     """
     S = S if isinstance(S, Implicit) else stored(S)
-    if max(8 * p, 120 + 3 * p) <= S.n and (pairs := lanczos(S, p)):
+    if max(8 * p, 130 * p**0.28) <= S.n and (pairs := lanczos(S, p)):
         return pairs[0], fix_signs(pairs[1])
     if S.patience:
         return leading_eigenpairs(stored(S.build(), S.precision), p)
     require_memory(S.n, S.n, "This decomposition", copies=4)
-    if S.n > 400:
-        stop_sharing()
-    values, vectors = np.linalg.eigh(no_overflow(S.build()))
+    values, vectors = _by_lapack(no_overflow(S.build()), p)
     order = (-values).argsort(kind="stable")[:p]
     return values[order], fix_signs(vectors.T[order])
 
 
+def _by_lapack(S: Array, p: int) -> tuple[Array, Array]:
+    """At least the p leading eigenvalues, and their vectors as columns."""
+    if len(S) > 400:
+        stop_sharing()
+    elif len(S) >= 32 + 6 * p:
+        with sharing():  # SciPy's BLAS has its own threads, which compete with NumPy's.
+            values, vectors, found, _, failed = dsyevr(S, range="I", lower=1, il=len(S) - p + 1)
+        if found == p and not failed:  # Ties can defeat it.
+            return values[:p], vectors
+    return np.linalg.eigh(S)
+
+
 @finite
-def stored(S: Array, precision: float = 8 * EPS) -> Implicit:
+def stored(S: Array, precision: float = DOUBLE) -> Implicit:
     """A matrix that exists already."""
     return Implicit(len(S), multiplier(S), lambda: S, precision=precision)
 

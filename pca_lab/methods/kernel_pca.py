@@ -11,7 +11,7 @@ import numpy as np
 from pca_lab.arrays import Array
 from pca_lab.methods.eigen import leading_eigenpairs, multiplier
 from pca_lab.methods.finite import energy, finite
-from pca_lab.methods.krylov import Implicit
+from pca_lab.methods.krylov import DOUBLE, SINGLE, Implicit
 from pca_lab.methods.scaling import EPS, safe_unit
 from pca_lab.reference.kernel_pca import center_kernel
 
@@ -57,7 +57,7 @@ def embed_table(M: Array, p: int | None, distances: bool, warn: bool = True) -> 
     def build() -> Array:
         return center_kernel(np.asarray(_entries(M, unit), dtype=float)) / (size / factor)
 
-    precision = 2e-7 if first_row.dtype == np.float32 else 8 * EPS
+    precision = SINGLE if first_row.dtype == np.float32 else DOUBLE
     values, V = leading_eigenpairs(Implicit(n, times, build, rounding / 64, precision), p or n)
     roots = np.sqrt(np.where(values > rounding, values * size, 0.0))
     roots = roots[: p or max(1, int(np.count_nonzero(roots)))]
@@ -76,13 +76,13 @@ def embed_table(M: Array, p: int | None, distances: bool, warn: bool = True) -> 
 def embed_rounded(K: Array, p: int) -> Embedding | None:
     """The same for a kernel in float32, or None unless each eigenvalue keeps about five digits.
 
-    Rounding moves an eigenvalue by about 1e-7 of the larger entries, and the iteration stops at
-    about 1e-7 of the largest eigenvalue.
+    Rounding moves an eigenvalue by up to 1e-6 of the larger entries, and the iteration stops at
+    about 1e-7 of the largest eigenvalue. A narrow kernel's eigenvalues crowd around its diagonal.
     """
     if not 1e-20 < energy(K) < 1e30:
         return None
     found = embed_table(K, p, distances=False, warn=False)
-    least = max(np.abs([K[0], K.diagonal()]).max(), 1e-3 * found.eigenvalues[0])
+    least = max(2 * np.abs([K[0], K.diagonal()]).max(), 1e-3 * found.eigenvalues[0])
     return found if found.eigenvalues[-1] > least else None
 
 

@@ -17,6 +17,9 @@ from pca_lab.arrays import Array
 from pca_lab.methods.scaling import EPS
 from pca_lab.methods.threads import sharing
 
+# How far rounding moves an eigenvalue, as a share of the largest, in float32 and in float64.
+SINGLE, DOUBLE = 2e-7, 8 * EPS
+
 
 class Implicit(NamedTuple):
     """A symmetric n × n matrix S that is not stored unless it has to be."""
@@ -25,7 +28,7 @@ class Implicit(NamedTuple):
     times: Callable[[Array], Array]  # from the rows V to V S
     build: Callable[[], Array]  # makes S itself
     noise: float = 0.0  # how far rounding in S may have moved an eigenvalue
-    precision: float = 8 * EPS  # the same, as a share of the largest eigenvalue
+    precision: float = DOUBLE  # the same, as a share of the largest eigenvalue
     patience: int = 0  # the number of products after which to build S instead; 0 for no limit
 
 
@@ -97,11 +100,11 @@ def _extend(Q: Array, v: Array, start: int, rng: np.random.Generator) -> list[fl
     along = recent.dot(v)
     v = v - along.dot(recent)
     length = dnrm2(v)
-    for _ in range(20):  # One or two rounds remove what rounding has left along the others.
+    for _ in range(20):  # Remove what rounding has left along the others, again if that was much.
         np.divide(v, dnrm2(v) or 1, out=new)
-        overlap = known.dot(new)
-        new -= overlap.dot(known)
-        if overlap.dot(overlap) < EPS and new.dot(new) > 0.5:
+        new -= known.dot(new).dot(known)
+        if (left := dnrm2(new)) > 0.9:
+            new /= left
             return [*along.tolist(), length]
         v = new + EPS * rng.standard_normal(len(v))
     raise np.linalg.LinAlgError("Lanczos iteration found no new direction.")

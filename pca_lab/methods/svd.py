@@ -9,8 +9,8 @@ from scipy.sparse import csr_array, issparse
 from pca_lab.arrays import Array
 from pca_lab.methods.centered import NARROW, Centered, centered
 from pca_lab.methods.eigen import fix_signs, leading_eigenpairs, signs, stored
-from pca_lab.methods.finite import finite
-from pca_lab.methods.krylov import Implicit
+from pca_lab.methods.finite import finite, require_finite
+from pca_lab.methods.krylov import DOUBLE, SINGLE, Implicit
 from pca_lab.methods.memory import require_memory, row_blocks
 from pca_lab.methods.scaling import EPS, center, safe_unit
 from pca_lab.methods.threads import each, stop_sharing
@@ -50,7 +50,8 @@ def decompose(data: Centered, keep: int | float) -> SVD:
     """The SVD cut to `keep` components, or to the fewest that hold that share of the squares.
 
     It comes by the fastest route that is accurate for these data. If they are float32 and that
-    is not enough, they are left as float64.
+    is not enough, they are left as float64. Dense data need not have been searched for NaN: that
+    is done only if the sum of their squares gives cause.
     """
     single = data.X.dtype == np.float32
     if issparse(data.X) and (unit := safe_unit(data.X)) != 1:
@@ -63,6 +64,7 @@ def decompose(data: Centered, keep: int | float) -> SVD:
         safe = 1e-15 < total < 1e30 if single else 1e-200 < total < 1e200
         if safe and (found := _through_gram(data, G, total, keep)):
             return found
+    require_finite(data.X)
     if single:
         data.to_double()
     return decompose(data, keep) if single else _directly(data, keep)
@@ -177,7 +179,7 @@ def _gram(data: Centered, keep: int | float) -> tuple[Implicit, float]:
     """The smaller Gram matrix and its trace. It is built only if that saves time."""
     m, n = sorted(data.X.shape)
     p = keep if isinstance(keep, int) else 128
-    precision = 2e-7 if data.X.dtype == np.float32 else 8 * EPS
+    precision = SINGLE if data.X.dtype == np.float32 else DOUBLE
 
     def build() -> Array:
         require_memory(m, m, "This decomposition", copies=2)

@@ -5,9 +5,10 @@ threads spin for a tenth of a second after each product, and would take the core
 `sharing` lends us BLAS's threads for a whole computation, and `each` uses them within it.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -48,7 +49,7 @@ def sharing(worthwhile: bool = True) -> Iterator[None]:
             undo.callback(blas.set_num_threads, count)
             blas.set_num_threads(1)
         spare = min(counts, default=1) - 1
-        pools = [undo.enter_context(ThreadPoolExecutor(spare))] * spare if spare else []
+        pools = [_pool(spare, os.getpid())] * spare if spare else []
         undo.callback(_loan.reset, _loan.set(_Loan(pools, undo)))
         yield
 
@@ -88,11 +89,19 @@ def each(
 
     pools = loan.others[: len(waiting) - 1]
     helping = [pool.submit(copy_context().run, take_turns) for pool in pools]
-    copy_context().run(take_turns)
-    for future in helping:
-        if not future.cancel():  # One that has not begun has nothing left to do.
-            future.result()
+    try:
+        copy_context().run(take_turns)
+    finally:  # A thread that has not begun has nothing left to do.
+        wait(begun := [future for future in helping if not future.cancel()])
+    for future in begun:
+        future.result()
     return [done[i] for i in range(len(done))]
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Threads that sleep between fits. A forked process has none of them, so it gets its own."""
+    return ThreadPoolExecutor(threads)
 
 
 @cache

@@ -5,6 +5,7 @@ import pytest
 from sklearn import decomposition
 from sklearn.preprocessing import FunctionTransformer
 
+from benchmarks.floors import svd_seconds
 from benchmarks.growth import Growth, growth_row
 from benchmarks.linear_cases import lost_variance, wine
 from benchmarks.methods import Row, compare, summary
@@ -41,3 +42,10 @@ def test_memory_that_outgrows_the_need_is_marked(power, marked):
     table = FunctionTransformer(lambda X: X @ X.T)
     case = Growth(table, "n×1", lambda n: np.ones((n, 1)), 200, power)
     assert ("**too fast**" in growth_row(case)) == marked
+
+
+def test_the_floor_counts_each_product_that_arpack_takes(monkeypatch):
+    monkeypatch.setattr("benchmarks.floors._seconds", lambda product: (product(), 1)[1])
+    rng = np.random.default_rng(0)
+    flat = rng.standard_normal((300, 100))
+    assert 20 < svd_seconds(flat * 0.5 ** np.arange(100), 2) < svd_seconds(flat, 2) < 300

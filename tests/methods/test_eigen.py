@@ -32,6 +32,15 @@ def test_leading_pairs_are_all_found_and_always_the_same(name, p, unit):
     assert_array_equal(leading_eigenpairs(unit * S, p)[1], V)
 
 
+@pytest.mark.parametrize("n", range(38, 130, 7))
+def test_a_small_matrix_of_tied_eigenvalues_gives_all_the_pairs_asked_for(n):
+    S = np.eye(n) - 1 / n
+    for p in 1, 2, 5:
+        values, V = leading_eigenpairs(S, p)
+        assert_allclose(values, np.ones(p))
+        assert_allclose(V @ S @ V.T, np.eye(p), atol=1e-12)
+
+
 def test_rounding_does_not_decide_a_sign():
     rows = np.array([[-1, 1 + 1e-15], [-1, 1 - 1e-15], [1, -3]])
     assert_allclose(fix_signs(rows), [[1, -1], [1, -1], [-1, 3]])

@@ -157,3 +157,17 @@ def test_only_generators_loop_without_a_condition():
         for node in ast.walk(ast.parse(Path(module.__file__).read_bytes())):
             if isinstance(node, ast.While) and isinstance(node.test, ast.Constant):
                 assert "yield" in ast.unparse(node.body[-1]), (module.__name__, node.lineno)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [pca_lab.PCA, pca_lab.TruncatedSVD])
+@pytest.mark.parametrize("shape", [(7000, 40), (40, 7000), (800, 700), (9, 3)])
+@pytest.mark.parametrize(("dtype", "offset"), [("f", 0), ("f", 1000), ("d", 0), ("d", 1e9)])
+def test_a_fit_that_does_not_search_first_still_refuses_by_name(kind, shape, dtype, offset):
+    X = np.random.default_rng(0).random(shape) + offset
+    X[:, 1] = 0  # so that no axis looks at the spoilt column
+    model = kind(2).fit(X.astype(dtype))
+    for value in BAD:
+        for call in kind(2).fit, model.transform:
+            with pytest.raises(ValueError, match="infinity.*row 2, column 1"):
+                call(spoilt(X, value).astype(dtype))

@@ -95,6 +95,7 @@ def test_the_cosine_kernel_needs_no_table(monkeypatch):
     [
         (800, 0, {"kernel": "rbf"}, True),
         (2900, 1000, {"kernel": "rbf"}, True),
+        (800, 0, {"kernel": "rbf", "gamma": 2}, True),  # too narrow for a product in float32
         (800, 0, {"kernel": "poly"}, True),
         (800, 0, {"kernel": "poly", "gamma": 1e-6}, False),  # all but constant
         (800, 1000, {"kernel": "poly"}, False),
@@ -111,3 +112,26 @@ def test_float32_keeps_five_digits_or_is_not_used(n, offset, options, rounded):
     assert_allclose(single.eigenvalues_, double.eigenvalues_, rtol=1e-6)
     for Y in single.embedding_[:50], single.transform(X[:50]):
         assert_allclose(Y, double.embedding_[:50], atol=2e-5 * np.abs(double.embedding_).max())
+
+
+@pytest.mark.filterwarnings("error")
+def test_float32_is_not_used_where_a_narrow_kernel_crowds_the_eigenvalues():
+    X = np.random.default_rng(0).standard_normal((800, 100)).astype(np.float32)
+    single, double = (KernelPCA(3, kernel="rbf", gamma=0.1).fit(Z) for Z in (X, X.astype(float)))
+    assert_allclose(single.embedding_, double.embedding_, atol=1e-6)
+
+
+@pytest.mark.parametrize(("degree", "coef0"), [(1, 1), (2, 0), (3, 1), (5, 2.5), (3, -1)])
+def test_the_polynomial_kernel_of_few_features_is_scikit_learns(degree, coef0):
+    options = {"kernel": "poly", "degree": degree, "coef0": coef0, "gamma": 0.2}
+    ours, theirs = (kind(3, **options).fit(POINTS) for kind in (KernelPCA, decomposition.KernelPCA))
+    assert_allclose(ours.eigenvalues_, theirs.eigenvalues_, rtol=1e-10)
+    assert_allclose(np.abs(ours.transform(FEW + 1)), np.abs(theirs.transform(FEW + 1)), rtol=1e-7)
+
+
+def test_the_polynomial_kernel_of_few_features_needs_no_table(monkeypatch):
+    X = np.random.default_rng(0).random((3000, 3))
+    monkeypatch.setattr("pca_lab.methods.memory.available_bytes", lambda: 10**6)
+    assert KernelPCA(kernel="poly").fit_transform(X).shape == (3000, 19)
+    with pytest.raises(ValueError, match="overflows"):
+        KernelPCA(2, kernel="poly", gamma=1e200).fit(X)

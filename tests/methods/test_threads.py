@@ -1,4 +1,6 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import get_context
 from threading import Barrier, get_ident
 
 import numpy as np
@@ -65,6 +67,20 @@ def test_nested_and_simultaneous_calls_finish_and_restore_the_limit(two_threads)
         assert list(callers.map(table, range(40))) == 40 * [[[0, 0, 0], [0, 1, 2], [0, 2, 4]]]
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_gets_threads_of_its_own(two_threads):
+    def meet():
+        together = Barrier(2, timeout=30)
+        with sharing():
+            each(lambda _: together.wait(), range(2))
+
+    meet()
+    (child := get_context("fork").Process(target=meet)).start()
+    child.join()
+    assert child.exitcode == 0
+
+
 def test_the_threads_can_be_given_back_early_and_borrowed_again(two_threads):
     with sharing():
         assert split(lambda rows: rows, 5) == [slice(0, 3), slice(3, 5)]
@@ -88,6 +104,7 @@ LARGE = {
     "wide, far away": lambda: falling(41, 27001) + 20,
     "no Gram matrix, tall": lambda: falling(1501, 701) + 1,
     "no Gram matrix, wide": lambda: falling(701, 1501) + 1,
+    "no Gram matrix, Fortran": lambda: np.asfortranarray(falling(6201, 501)) + 1,
     "sparse, tall": lambda: random_array((20001, 41), density=0.1, rng=0, format="csc"),
     "sparse, wide": lambda: random_array((41, 20001), density=0.1, rng=0, format="csr"),
     "sparse, no Gram matrix": lambda: random_array((901, 401), density=0.2, rng=0, format="csr"),
