@@ -27,7 +27,7 @@ def nearest(X: Array, Q: Array, k: int = 1, S: Array | None = None) -> tuple[Arr
         raise ValueError(f"Cannot find {k} neighbours among {len(X)} points: use 1 to {len(X)}.")
     if X.shape[1] <= FEW_FEATURES:
         tree, blocks = KDTree(X, 16), list(row_blocks(len(Q), k, 2**13))
-        with sharing(len(blocks) > 2):
+        with sharing(len(blocks) > 1):
             found = each(lambda rows: tree.query(Q[rows], range(1, k + 1)), blocks)
     else:
         found = _nearest_by_product(X, Q, k, S)
