@@ -71,7 +71,7 @@ def _tanh_average_is(*averages: Callable[[Array, Array], Any]) -> Callable[..., 
 
 
 def _face_codes(rng: Generator) -> list[tuple[Array, Array, Array]]:
-    sizes = [(3, 2, 4), (8, 3, 6)]
+    sizes = [(3, 2, 4), (8, 3, 6), (2, 3, 5)]  # the last, like the example, has n < p
     return [(small_table(rng, n, p), rotation(rng, d)[:p], invertible(rng, p)) for n, p, d in sizes]
 
 
@@ -453,6 +453,12 @@ TASKS = (
                 "missing-transpose",
                 "The codes came from the columns of `W`. Each row of `W` makes one coefficient.",
                 when=lambda out, Y, P, W: np.allclose(out[0], Y @ W),
+            ),
+            Mistake(
+                "fitted-to-faces",
+                "These images rebuild the faces given, but with fewer faces than images, many "
+                "would. Find them from `W` and `P` alone, so that they suit any face.",
+                like=lambda Y, P, W: (Y @ W.T, np.linalg.lstsq(Y @ W.T, Y @ P)[0]),
             ),
             Mistake(
                 "wrong-images",

@@ -24,11 +24,12 @@ def _lopsided_signals(rng: Generator) -> list[tuple[Array]]:
     """Skewed and off centre, with every value repeated, so that noise can't pass as a function.
 
     As in the statement's examples, one is never negative, and the last is symmetric about 0.
+    In two, the median is at one end.
     """
     cases = []
-    for levels, unit, start in [(3, 1, -3), (25, 1e3, -3), (8, 0.1, 0)]:
+    for counts, unit, start in [([2, 2, 5], 1, -3), ([3] * 25, 1e3, -3), ([15] + [2] * 7, 0.1, 0)]:
+        levels = len(counts)
         values = np.cumsum(np.arange(levels) + rng.uniform(1, 2, levels)).round(1) + start
-        counts = np.linspace(4, 2, levels).astype(int)
         cases.append((unit * rng.permutation(np.repeat(values, counts)),))
     return [*cases, (rng.integers(1, 4) * rng.permutation([-1.0, -1, 0, 0, 1, 1]),)]
 
@@ -126,8 +127,8 @@ def _two_runs(rng: Generator) -> list[Pair]:
         sources = whiten(rng.laplace(size=(m, d)))
         sources += 0.1 * np.roll(sources, 1, axis=1)  # on a short stretch they correlate a little
         sources = center(np.vstack([rng.normal(0, 1e-4, d), sources]))  # it opens in silence
-        cycle = rng.permutation(d)
-        order = np.roll(cycle, 1)[np.argsort(cycle)]
+        cycle, order = rng.permutation(d)[:5], np.arange(d)  # a sixth source keeps its place
+        order[cycle] = np.roll(cycle, 1)
         sizes = [rng.permutation(np.geomspace(1, spread, d)) * rng.uniform(1, 2, d) for _ in "ab"]
         signs = rng.permutation(np.resize([-1, 1], d))
         again = center(sources + rng.normal(0, 0.005, sources.shape))

@@ -58,7 +58,7 @@ def _share_below(D: Array, bar: float) -> float:
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
     flat = [(distances(small_table(rng, 4, 2)), 2), (HUGE * distances(cloud(rng, 15, 5)), 3)]
     # On the ring of 9 a negative eigenvalue outweighs the third; on that of 5 the fourth is one.
-    rings = [(TINY * ring_road(rng, 9), 3), (ring_road(rng, 5), 4)]
+    rings = [(TINY / 10 * ring_road(rng, 9), 3), (ring_road(rng, 5), 4)]
     return [*flat, (distances(cloud(rng, 7, 3)), 1), *rings]
 
 
@@ -101,7 +101,8 @@ def _pairs_of_maps(rng: Generator) -> list[tuple[Array, Array]]:
         turned[:, 0] *= mirror
         target = (rng.uniform(1.3, 2) * turned + rng.uniform(5, 9, p)).round(1)
         pairs.append((unit * Y, unit * target))
-    return pairs
+    # As in the example, two places lie along an axis, so the maps' product has no inverse.
+    return [*pairs, (np.array([[0.0, 0], [2, 0]]), np.array([[5, 0], [5, rng.uniform(3, 9)]]))]
 
 
 def _turn(Y: Array, target: Array) -> Array:

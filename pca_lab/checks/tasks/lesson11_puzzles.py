@@ -101,6 +101,10 @@ def _flat_stress(D: Array) -> float:
     return stress(D, classical_mds(D, 2))
 
 
+def _below(bar: float, D: Array) -> Array:
+    return np.flatnonzero([_flat_stress(part) < bar for part in _parts(D)])
+
+
 def _worst_parts(measure: Callable[[Array], float], D: Array) -> Array:
     return np.argsort([measure(part) for part in _parts(D)])[-2:]
 
@@ -116,11 +120,13 @@ GUESSES: list[Callable[[Array], Array]] = [
 ]
 
 
-def _misprint(rng: Generator, n: int, factor: float) -> Array:
+def _misprint(rng: Generator, n: int, factor: float, at_ends: bool = False) -> Array:
+    """With `at_ends`, it lies between the first town and the last, which are close together."""
     # Towns round a ring: no three are in line, so a small lie always shows.
     angle = 2 * np.pi * (rng.permutation(n) + rng.uniform(-0.3, 0.3, n)) / n
-    D = distances(rng.uniform(8, 10, (n, 1)) * np.column_stack([np.cos(angle), np.sin(angle)]))
-    i, j = rng.choice(n, 2, replace=False)
+    X = rng.uniform(8, 10, (n, 1)) * np.column_stack([np.cos(angle), np.sin(angle)])
+    D = distances(np.r_[X[:-1], 1.19 * X[:1]] if at_ends else X)
+    i, j = (0, n - 1) if at_ends else rng.choice(n, 2, replace=False)
     D[i, j] = D[j, i] = factor * D[i, j]
     return D
 
@@ -132,7 +138,7 @@ def _defeats_guesses(D: Array) -> bool:
 def _misprinted(rng: Generator) -> list[tuple[Array]]:
     # Rules of thumb that are usually right must fail on every seed, and not just in the grader.
     hard = next(filter(_defeats_guesses, (_misprint(rng, 6, 1.02) for _ in itertools.count())))
-    others = [HUGE * _misprint(rng, 9, 0.1), TINY * _misprint(rng, 12, 0.98)]
+    others = [HUGE * _misprint(rng, 9, 0.1), TINY * _misprint(rng, 16, 0.98, at_ends=True)]
     return [(D,) for D in [_misprint(rng, 6, 10), hard, *others]]
 
 
@@ -145,7 +151,8 @@ def _negatives(D: Array) -> Array:
 
 
 def _tolled_tables(rng: Generator) -> list[tuple[Array]]:
-    rings = [ring_road(rng, 4).round(1), TINY * ring_road(rng, 9), HUGE * ring_road(rng, 12)]
+    # The ring of 24, like the world, needs a toll above its largest squared distance.
+    rings = [ring_road(rng, 4).round(1), TINY * ring_road(rng, 9), HUGE * ring_road(rng, 24)]
     return [(D,) for D in [*rings, distances(cloud(rng, 7, 3))]]
 
 
@@ -178,9 +185,17 @@ PUZZLES = (
         section=NEGATIVE,
         claim="The table should not be Euclidean, though it is with any one place left out.",
         solve=_forged_table,
-        draw=lambda rng: [(n, round(rng.uniform(5, 900), 1)) for n in (4, 7, 5, 6)],
+        draw=lambda rng: [*((n, round(rng.uniform(5, 900), 1)) for n in (4, 7, 5, 6)), (6, 2)],
         judge=FORGERY.judge,
-        mistakes=FORGERY.mistakes(),
+        mistakes=[
+            Mistake(
+                "whole-numbers",
+                "It fails when `longest` is an `int`, and the table then holds only whole numbers. "
+                "An array filled with an `int` drops fractions, so start from `float(longest)`.",
+                when=lambda D, n, longest: isinstance(longest, int) and not np.any(D % 1),
+            ),
+            *FORGERY.mistakes(),
+        ],
     ),
     Task(
         name="find_misprint",
@@ -242,6 +257,15 @@ PUZZLES = (
                 "fit the misprint too. Judge by maps that haven't seen it.",
                 like=lambda D: _worst(np.abs(_map_errors(D)) / (D + np.eye(len(D)))),
             ),
+            *[
+                Mistake(
+                    "loose-threshold",
+                    "It accuses too many towns. A small misprint leaves very little stress, but "
+                    "without a guilty town there is none. Take the two towns that leave least.",
+                    like=partial(_below, bar),
+                )
+                for bar in (1e-2, 1e-3)
+            ],
             Mistake(
                 "one-town",
                 "That is one town. A distance has two ends, and the table is mended by leaving "
@@ -279,6 +303,12 @@ PUZZLES = (
                 "negative-toll",
                 "The toll is negative. It has to lift a negative eigenvalue up to 0.",
                 when=lambda out, D: out < 0 and np.isclose(-out / _toll(D), [0.5, 1]).any(),
+            ),
+            Mistake(
+                "search-too-short",
+                "That is the largest squared distance, and the toll can be more. If you search, "
+                "reach further.",
+                when=lambda out, D: out < _toll(D) and np.isclose(out / D.max() ** 2, 1, 0.01),
             ),
             Mistake(
                 "pays-for-each",

@@ -161,6 +161,7 @@ def _paths_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
     for n, p, unit in [(4, 1, 1), (15, 2, TINY), (10, 3, HUGE)]:
         D = shortest_paths(_trail(rng, rng.permutation(n)))
         cases.append((unit * D, unit * (classical_mds(D, p) + cloud(rng, n, p))))
+    cases[-1][1][0] = cases[-1][1][1]  # a map may put two points in one place
     return cases
 
 
@@ -179,10 +180,12 @@ def _journeys(rng: Generator) -> list[tuple[Array, int, int]]:
     for n, first, last in [(5, 0, 3), (30, 2, 26), (24, 21, 1), (6, 2, 3)]:
         order = rng.permutation(n)
         journeys.append((shortest_paths(_trail(rng, order)), int(order[first]), int(order[last])))
-    # A way round that is only just longer, and a point that can't be reached at all.
+    # A way round that is only just longer than a long path, and a point that can't be reached.
     order = rng.permutation(6)
     G = _trail(rng, order, (4,))
-    G[order[0], order[2]] = G[order[2], order[0]] = G[order[1], order[[0, 2]]].sum() - 0.01
+    G *= 95 / G[order[:4], order[1:5]].sum()
+    # A little over the promised 0.01, or rounding would decide the fate of `< 0.01`.
+    G[order[0], order[2]] = G[order[2], order[0]] = G[order[1], order[[0, 2]]].sum() - 0.012
     return [*journeys, (shortest_paths(G), int(order[0]), int(order[4]))]
 
 
@@ -422,7 +425,7 @@ TASKS = (
         solve=isomap,
         draw=lambda rng: [
             (bent_strip(rng, 6, 0), 3, 1),
-            (TINY * bent_strip(rng, 40, 0.3), 6, 2),
+            (TINY / 10 * bent_strip(rng, 40, 0.3), 6, 2),
             (HUGE * bent_strip(rng, 30, 0.2), 9, 3),
             (_loop(rng, 16), 4, 4),
         ],

@@ -81,12 +81,23 @@ def _torn_rope(rng: Generator, gaps: list[int]) -> tuple[Array, Array]:
     return X, knn_graph(X, 2)
 
 
+def _fan(rng: Generator) -> tuple[Array, Array]:
+    """One piece is a hub with two spokes. A third lies between, and two lone points flank one."""
+    radii = np.r_[0, 1, 1.1, 1.2, 1.3, 1.02, 1.12, 1.22, 1.15, 1.25, 1.35, 1.1, 1.1]
+    angle = np.repeat([0, 1.6, 0.85, 0.2, -0.2], [5, 3, 3, 1, 1])
+    X = radii[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    X, G = anywhere(rng, X + rng.uniform(0, 0.01, X.shape)), np.where(np.eye(13), 0, np.inf)
+    G[:11, :11] = knn_graph(X[:11], 2)
+    return X, G
+
+
 def _torn_ropes(rng: Generator) -> list[tuple[Array, Array]]:
     # With gaps that are short, long and short, joining each piece to its nearest is not enough.
     three, four, five, whole = (
         _torn_rope(rng, gaps) for gaps in ([3, 4], [3, 6, 4], [5, 3, 7, 4], [])
     )
-    return [three, (TINY * four[0], TINY * four[1]), (HUGE * five[0], HUGE * five[1]), whole]
+    scaled = [(TINY * four[0], TINY * four[1]), (HUGE * five[0], HUGE * five[1])]
+    return [three, *scaled, whole, _fan(rng)]
 
 
 def _bridged(X: Array, G: Array, sides: Iterable[tuple[Array, Array]]) -> Array:
@@ -116,6 +127,13 @@ def _has_right_bridges(out: Array, X: Array, G: Array) -> bool:
 def _ratios(X: Array, first: int = 1) -> Array:
     nearest = np.sort(distances(X))
     return nearest[:, first] / nearest[:, first + 1]
+
+
+def _near_ties(rng: Generator) -> Array:
+    """Points round a circle, so evenly spaced that the estimate is about 15."""
+    along = np.cumsum(np.resize([1, 1.07], 8) + rng.uniform(0, 0.01, 8))
+    angle = 2 * np.pi * along / along[-1]
+    return anywhere(rng, np.column_stack([np.cos(angle), np.sin(angle)]))
 
 
 def _dimension(X: Array) -> float:
@@ -242,6 +260,7 @@ PUZZLES = (
             (cloud(rng, 4, 2),),
             (TINY * cloud(rng, 40, 6),),
             (HUGE * cloud(rng, 15, 20),),
+            (_near_ties(rng),),
         ],
         tolerance=1e-3,
         mistakes=[

@@ -171,7 +171,7 @@ TASKS = (
         section="A point as a mixture of its neighbours",
         claim="Row i should hold the numbers of the k other points nearest to point i.",
         solve=neighbor_indices,
-        draw=points_and_k,
+        draw=lambda rng: [*points_and_k(rng), (cloud(rng, 3, 1), 2)],  # as `lle_weights` needs it
         invariant=lambda out, X, k: np.sort(out),
         mistakes=[
             Mistake("own-neighbour", OWN_NEIGHBOR, like=partial(_from_place, first=0)),
@@ -200,6 +200,12 @@ TASKS = (
                 "wrong-axis",
                 "You sorted down the columns and then sliced along the rows. Sort each row.",
                 like=lambda X, k: distances(X).argsort(axis=0)[:, 1 : k + 1],
+            ),
+            Mistake(
+                "place-past-the-end",
+                "It fails when every other point is a neighbour. `np.argpartition` takes a place, "
+                "counted from 0, and with k = n − 1 there is no place k + 1.",
+                like=lambda X, k: distances(X).argpartition([0, k + 1])[:, 1 : k + 1],
             ),
             Mistake(
                 "shifted-numbers",
@@ -306,6 +312,7 @@ TASKS = (
             (cloud(rng, 4, 3), 2, 0.1),
             (TINY * cloud(rng, 25, 3), 6, 0.001),
             (HUGE * cloud(rng, 10, 12), 3, 0.02),
+            (cloud(rng, 3, 4), 2, 0.001),  # as in the example, every other point is a neighbour
         ],
         once_allowed=["pca_lab.nearest_others", "pca_lab.mixing_weights"],
         mistakes=[

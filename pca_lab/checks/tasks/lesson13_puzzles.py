@@ -78,6 +78,7 @@ def _pins(rng: Generator) -> list[tuple[Array, Array, Array]]:
         W = lle_weights(bent_strip(rng, n, 0.3), k, 0.1)
         pinned = np.roll(np.sort(rng.choice(n, m, replace=False)), 1)  # never in order
         cases.append((W, pinned, unit * small_table(rng, m, p)))
+    cases[0][2][:] -= cases[0][2][-1]  # as in the example, one pin is at 0
     return cases
 
 
@@ -99,13 +100,9 @@ def _spectra(rng: Generator) -> list[tuple[Array, int]]:
     def strip(copies: int) -> str:
         return " ".join([*(f"{bend}0" for bend in range(1, copies + 2)), "01", "11", "21"])
 
-    boxes = ["100 200 010 110 300 001 101", "100 010 110 200 020 210 001 011"]
-    cases = [
-        (strip(1), 2),
-        (strip(int(rng.integers(3, 5))), 2),
-        (boxes[0], 2),
-        (rng.choice(boxes), 3),
-    ]
+    # In the second box, both column 1 and the last column are fresh.
+    boxes = ["100 200 010 110 300 001 101", "100 010 110 200 020 210 001"]
+    cases = [(strip(1), 2), (strip(4), 2), (boxes[0], 2), (boxes[1], 3)]
     return [(_vibrations(rng, modes), p) for modes, p in cases]
 
 
@@ -141,7 +138,7 @@ PUZZLES = (
         solve=_loose_cloud,
         draw=lambda rng: [
             (2 * k + 3 + spare, k)
-            for k, spare in [(3, 0), (int(rng.integers(5, 8)), 1), (6, int(rng.integers(5, 20)))]
+            for k, spare in [(3, 0), (int(rng.integers(12, 15)), 1), (6, int(rng.integers(5, 20)))]
         ],
         judge=CLOUD.judge,
         mistakes=CLOUD.mistakes(),
@@ -253,7 +250,7 @@ PUZZLES = (
                 "skips-a-fresh-one",
                 "You passed over a fresh column, and took a later one in its place. Go through "
                 "them in order, and stop as soon as you have p.",
-                when=lambda out, Y, p: out.min() == 0 and out.max() > _fresh_columns(Y, p).max(),
+                when=lambda out, Y, p: out.min() == 0 and all(np.sort(out) >= _fresh_columns(Y, p)),
             ),
         ],
     ),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, small_table, unsigned
+from pca_lab.checks.inputs import cloud, unsigned
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.geometry import are_eigenvectors, distances
@@ -23,10 +23,19 @@ TRUST = "Can you trust the neighbours?"
 KERNEL = "Kernel PCA"
 
 
+def _on_a_line(rng: Generator) -> Array:
+    """Whole numbers, as in the examples, with no tied distances."""
+    return rng.permutation([0, 1, 3, 7, 15, 31])[:, None]
+
+
 def _ranked(rng: Generator) -> list[tuple[Array]]:
     sizes = [(4, 2, 1), (15, 4, 1e-6), (6, 8, 1e6), (15, 8, 1)]
     near_tie = rng.permutation([0, 1 + 1e-6, -1, 3.3, -7.1])[:, None] * rng.uniform(1, 2)
-    return [*((scale * cloud(rng, n, d),) for n, d, scale in sizes), (near_tie,)]
+    return [
+        *((scale * cloud(rng, n, d),) for n, d, scale in sizes),
+        (near_tie,),
+        (_on_a_line(rng),),
+    ]
 
 
 def _maps(rng: Generator) -> list[tuple[Array, Array, int]]:
@@ -36,7 +45,7 @@ def _maps(rng: Generator) -> list[tuple[Array, Array, int]]:
     for n, d, p, k, scale in sizes:
         X = cloud(rng, n, d)
         cases.append((scale * X, (X[:, :p] + rng.normal(0, 2, (n, p))) / scale, k))
-    return cases
+    return [*cases, (_on_a_line(rng), _on_a_line(rng), 2)]
 
 
 def _trust(
@@ -76,8 +85,9 @@ def _stretched(rng: Generator) -> list[tuple[Array, Array]]:
         (1e-2 * cloud(rng, 9, 4), 0.8),
     ]
     X = cloud(rng, 6, 3)
-    two_in_one_place = X[[0, 1, 2, 3, 4, 4], :2] / 9
-    return [*((X, scale * X[:, :-1]) for X, scale in tables), (X, two_in_one_place)]
+    # The worst pair lands in one place. It is the last pair, and then the first.
+    merged = [(X, X[rows, :2] / 9) for rows in ([0, 1, 2, 3, 4, 4], [1, 1, 2, 3, 4, 5])]
+    return [*((X, scale * X[:, :-1]) for X, scale in tables), *merged]
 
 
 def _ratios(X: Array, Y: Array) -> Array:
@@ -86,14 +96,17 @@ def _ratios(X: Array, Y: Array) -> Array:
 
 
 def _kernels(rng: Generator) -> list[tuple[Array]]:
-    small, large = small_table(rng, 3, 2), cloud(rng, 12, 5)
+    small = 3 * rng.integers(1, 4, (3, 2)) + np.eye(3, 2, dtype=int)  # its means are never whole
+    large = cloud(rng, 12, 5)
     tiny = 1e-8 * rbf_kernel(cloud(rng, 8, 3), 0.05)
     return [(small @ small.T,), (tiny,), (1e6 * large @ large.T,)]
 
 
 def _centered_kernels(rng: Generator) -> list[tuple[Array, int]]:
     tables = [(cloud(rng, 3, 2), 1), (1e-5 * cloud(rng, 12, 5), 3), (1e4 * cloud(rng, 5, 4), 4)]
-    return [(center_kernel(X @ X.T), p) for X, p in [*tables, (cloud(rng, 7, 5), 4)]]
+    kernels = [(center_kernel(X @ X.T), p) for X, p in [*tables, (cloud(rng, 7, 5), 4)]]
+    whole = rng.permutation([-3, 1, 2])
+    return [*kernels, (2 * np.outer(whole, whole), 1)]
 
 
 def _scores(K: Array, p: int, power: float) -> Array:
@@ -112,7 +125,9 @@ def _folded(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
     for n, d, count, p in [(6, 2, 2, 1), (30, 8, 3, 2), (26, 6, 4, 3)]:
         X = rng.normal(3, 1, (n, d)) * rng.permutation(10.0 ** np.arange(d)) / 1e3
         cases.append((X, rng.permutation(n) % 9 * 50, rng.permutation(n) % count, p))
-    return cases
+    # Whole numbers and p = d, as in the example, and more folds than the usual five.
+    whole = rng.integers(0, 30_000, (24, 2))
+    return [*cases, (whole, 50 * rng.permutation(24) + 50, rng.permutation(24) % 6, 2)]
 
 
 def _predict(X: Array, y: Array, folds: Array, p: int, slip: str = "") -> Array:
@@ -365,7 +380,7 @@ TASKS = (
         claim="Entry (i, j) should be exp(−γ times the squared distance between samples i and j).",
         solve=rbf_kernel,
         draw=lambda rng: [
-            (small_table(rng, 3, 2), 0.1),
+            (cloud(rng, 3, 2).astype(int), 0.1),
             (cloud(rng, 9, 4), rng.uniform(0.02, 0.06)),
             (1e-5 * cloud(rng, 5, 6)[[0, 1, 2, 3, 0]], 3e8),
         ],
@@ -618,6 +633,12 @@ TASKS = (
                 "The held-out rows were given principal axes of their own. Project them on the "
                 "training rows' axes: `transform`, and not `fit_transform`.",
                 when=_refits_axes,
+            ),
+            Mistake(
+                "whole-numbers",
+                "It fails only when `X` holds whole numbers. A copy of such an array can't hold "
+                "standardised values, so start with `.astype(float)`.",
+                right_on=lambda X, y, folds, p: (X.astype(float), y, folds, p),
             ),
         ],
     ),

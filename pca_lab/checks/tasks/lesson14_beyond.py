@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, rotation, small_table
+from pca_lab.checks.inputs import cloud, rotation
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.reference.distances import pairwise_distances
 from pca_lab.reference.kernel_pca import center_kernel, kernel_scores, rbf_kernel
@@ -110,7 +110,9 @@ def _fits_and_newcomers(rng: Generator) -> list[tuple[Array, Array, Array]]:
         whole = scale * rbf_kernel(np.r_[cloud(rng, n, 3), cloud(rng, 9, 3)[:m] / 2], 0.02)
         K = whole[:n, :n]
         cases.append((K, kernel_scores(center_kernel(K), p), whole[n:, :n]))
-    return cases
+    cases.append((K, -cases[-1][1], whole[n:, :n]))  # the signs are those of Y, whatever they are
+    x = rng.permutation([1, 2, 4, 8, 16])[:, None]  # whole numbers, with a fractional mean
+    return [*cases, (x @ x.T, x - x.mean(), np.outer([7, 3], x))]
 
 
 def _placed(K_new: Array, Y: Array, power: float = 1) -> Array:
@@ -175,12 +177,21 @@ KERNEL_TRANSFORM = Task(
             "`Y`.",
             when=_has_right_pattern,
         ),
+        Mistake(
+            "signs-of-its-own",
+            "Some columns have the wrong sign. The axes must point as they do in `Y`, and "
+            "eigenvectors that you find afresh need not.",
+            when=lambda out, K, Y, K_new: np.allclose(abs(out / _placed(K_new - K.mean(0), Y)), 1),
+        ),
     ],
 )
 
 
 def _shadows(rng: Generator) -> list[tuple[Array, Array, Array]]:
-    cases = [(small_table(rng, 2, 3), small_table(rng, 2, 3)[:1], small_table(rng, 2, 1))]
+    # The first is in whole numbers, as the example is.
+    cases: list[tuple[Array, Array, Array]] = [
+        (rng.integers(-9, 9, (2, 3)), rng.integers(2, 6, (1, 3)), rng.integers(1, 9, (2, 1)))
+    ]
     for n, d, p, data, axes in [(9, 30, 2, 1e-6, 1), (5, 8, 3, 1e4, 1e-3), (4, 6, 4, 1, 50)]:
         A = axes * rng.normal(0.3, 1, (p, d))
         cases.append((data * cloud(rng, n, d), A, data * axes * cloud(rng, n, p)))

@@ -196,7 +196,8 @@ wrong(infomax, "returns-change")(lambda Z, W, rate: rate * bracket(Z @ W.T) @ W)
 faces, inv = "independent_coefficients", np.linalg.inv
 right(faces)(lambda Y, P, W: ([W @ y for y in Y], inv(W.T) @ P))
 right(faces)(lambda Y, P, W: ((W @ Y.T).T, (P.T @ np.linalg.pinv(W)).T))
-right(faces)(lambda Y, P, W: (Y @ W.T, np.linalg.lstsq(Y @ W.T, Y @ P)[0]))
+right(faces)(lambda Y, P, W: (np.inner(Y, W), np.linalg.lstsq(W.T, P)[0]))
+wrong(faces, "fitted-to-faces")(lambda Y, P, W: (Y @ W.T, np.linalg.pinv(Y @ W.T) @ Y @ P))
 wrong(faces, "other-architecture")(lambda Y, P, W: (np.linalg.solve(W.T, Y.T).T, W @ P))
 wrong(faces, "transpose-for-inverse")(lambda Y, P, W: (np.inner(Y, W), W.dot(P)))
 wrong(faces, "missing-transpose")(lambda Y, P, W: (Y @ W.T, np.linalg.solve(W, P)))
@@ -244,6 +245,8 @@ wrong(twin, "needs-symmetry")(lambda s: abs(s))
 wrong(twin, "no-centring")(lambda s: s**2 - s * np.sum(s**3) / np.sum(s**2))
 wrong(twin, "constant")(lambda s: residual(abs(s), s))
 wrong(twin, "constant")(lambda s: residual((s - s.mean()) ** 3, s))
+wrong(twin, "constant")(lambda s: residual(abs(s - np.median(s)), s))
+wrong(twin, "constant")(lambda s: residual(1.0 * (s > np.median(s)), s))
 wrong(twin, "unrecognised")(lambda s: s**3)
 
 
@@ -286,6 +289,9 @@ wrong("line_up", "inverse-order")(lambda *runs: lined_up(*runs, axis=1))
 wrong("line_up", "inverse-order")(lambda *runs: lined_up(*runs, axis=1, sign=np.ones_like))
 wrong("line_up", "lost-sign")(lambda *runs: lined_up(*runs, sign=np.ones_like))
 wrong("line_up", "not-scaled")(lambda *runs: lined_up(*runs, table=np.cov))
+wrong("line_up", "unrecognised")(
+    lambda *runs: lined_up(*runs, size=lambda r: abs(r - np.diag(r.diagonal())))
+)
 wrong("line_up", "upside-down")(lambda *runs: (lined_up(*runs)[0], 1 / lined_up(*runs)[1]))
 
 

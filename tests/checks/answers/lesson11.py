@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy import linalg
 from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -210,14 +211,15 @@ def without_an_axis(Y, target):
 
 task = "align_map"
 right(task)(lambda Y, T: moved(Y, T, lambda A, B: orthogonal_procrustes(A, B)[0]))
-right(task)(lambda Y, T: moved(Y, T, polar))
+right(task)(lambda Y, T: moved(Y, T, lambda A, B: linalg.polar(A.T @ B)[0]))
+wrong(task, "not-finite")(lambda Y, T: moved(Y, T, polar))
 right(task)(lambda Y, T: moved(Y, T, by_svd))
 wrong(task, "no-centring")(lambda Y, T: Y @ orthogonal_procrustes(Y, T)[0])
 wrong(task, "mean-not-restored")(lambda Y, T: moved(Y, T - T.mean(0), by_svd))
 wrong(task, "mean-not-restored")(lambda Y, T: moved(Y, T - T.mean(0), by_svd) + Y.mean(0))
 wrong(task, "turned-backwards")(lambda Y, T: moved(Y, T, lambda A, B: by_svd(A, B).T))
 wrong(task, "no-reflection")(lambda Y, T: moved(Y, T, lambda A, B: by_svd(A, B, proper=True)))
-wrong(task, "resized")(lambda Y, T: moved(Y, T, lambda A, B: polar(A, B) * B.std() / A.std()))
+wrong(task, "resized")(lambda Y, T: moved(Y, T, lambda A, B: by_svd(A, B) * B.std() / A.std()))
 wrong(task, "not-rigid")(lambda Y, T: moved(Y, T, lambda A, B: np.linalg.pinv(A) @ B))
 wrong(task, "not-rigid")(lambda Y, T: T)
 
@@ -317,8 +319,8 @@ wrong(task, "worst-for-best")(lambda D: np.argsort(shares_without(D))[::-1][:2])
 
 
 @right("flattening_toll")
-def toll_by_halving(D):
-    low, high = 0, len(D) * D.max() ** 2
+def toll_by_halving(D, reach=len):
+    low, high = 0, reach(D) * D.max() ** 2
     for _ in range(40):
         c = (low + high) / 2
         low, high = (c, high) if share(np.sqrt(D**2 + c * (D > 0))) > 1e-12 else (low, c)
@@ -407,3 +409,26 @@ wrong("flattening_toll", "no-double-centring")(lambda D: -2 * np.linalg.eigvalsh
 def with_a_margin(D):
     values = spectrum(D)
     return np.abs(values[values < 1e-6]).sum() / np.abs(values).sum()
+
+
+@wrong("forged_table", "whole-numbers")
+def filled_with_longest(n, longest):
+    D = np.full((n, n), longest)
+    D[0] = D[:, 0] = longest * np.sqrt((n - 3) / (2 * n - 4))
+    np.fill_diagonal(D, 0)
+    return D
+
+
+@wrong("find_misprint", "loose-threshold")
+def content_with_a_small_stress(D):
+    parts = [without(D, town) for town in range(len(D))]
+    return np.flatnonzero(
+        [np.linalg.norm(off_the_map(P)) < 1e-3 * np.linalg.norm(P) for P in parts]
+    )
+
+
+wrong("classical_mds", "fixed-threshold")(
+    lambda D, p: embed(gram(D), p, lambda v: root(v * (v > 1e-6)))
+)
+wrong("find_misprint", "unrecognised")(lambda D: np.argsort(shares_without(D)[:-1])[:2])
+wrong("flattening_toll", "search-too-short")(lambda D: toll_by_halving(D, lambda D: 1))

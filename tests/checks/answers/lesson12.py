@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csgraph
 from scipy.sparse.csgraph import connected_components, dijkstra
@@ -289,8 +290,10 @@ def shortest_first(X, G):
 
 
 @right("join_pieces")
-def by_spanning_tree(X, G):
-    tree = csgraph.minimum_spanning_tree(cdist(X, X)).toarray()
+def by_spanning_tree(X, G, within_pieces=1e-9):
+    D = cdist(X, X)
+    costs = D / D.max() * np.where(np.isinf(dijkstra(G)), 1, within_pieces)
+    tree = D * (csgraph.minimum_spanning_tree(sparse.csr_array(costs)).toarray() > 0)
     across = (tree + tree.T > 0) & np.isinf(dijkstra(G))
     return np.where(across, tree + tree.T, G)
 
@@ -319,9 +322,9 @@ def ratios(X, first=1, metric="euclidean"):
 
 
 @right("dimension_from_ratios")
-def by_climbing(X):
+def by_climbing(X, top=999):
     rho = ratios(X)
-    return minimize_scalar(lambda p: -np.sum(np.log(p) + (p - 1) * np.log(rho)), bounds=(0, 999)).x
+    return minimize_scalar(lambda p: -np.sum(np.log(p) + (p - 1) * np.log(rho)), bounds=(0, top)).x
 
 
 task = "dimension_from_ratios"
@@ -406,4 +409,29 @@ def chooses_itself_and_one_way(X, k):
 wrong("count_pieces", "assumes-order")(lambda D_G: 1 + sum(np.diag(D_G, -1) == np.inf))
 wrong("residual_variance", "no-centring")(
     lambda D, Y: 1 - (1 - pdist([squareform(D, checks=False), pdist(Y)], "cosine")[0]) ** 2
+)
+
+
+@wrong("join_pieces", "long-bridges")
+def by_the_pieces_means(X, G):
+    while (piece := piece_of(G)).any():
+        means = [X[piece == label].mean(0) for label in np.unique(piece)]
+        a, b = min(np.argwhere(D := cdist(means, means)), key=lambda pair: D[*pair])
+        bridge(X, G, np.outer(piece == a, piece == b))
+    return G
+
+
+wrong("join_pieces", "spare-bridges")(lambda X, G: by_spanning_tree(X, G, within_pieces=1))
+wrong("dimension_from_ratios", "unrecognised")(lambda X: by_climbing(X, top=10))
+wrong("residual_variance", "shape-clash")(
+    lambda D, Y: 1 - r(D[D > 0], (E := cdist(Y, Y))[E > 0]) ** 2
+)
+wrong("isomap", "fixed-threshold")(
+    lambda X, k, p: embed(gram(geodesics(X, k)), p, lambda v: np.sqrt(v * (v > 1e-6)))
+)
+right("waypoints")(
+    lambda D, a, b: [m for m in D[a].argsort() if D[a, m] + D[m, b] < D[a, b] + 0.01]
+)
+wrong("waypoints", "loose-tolerance")(
+    lambda D, a, b: [m for m in D[a].argsort() if np.isclose(D[a, m] + D[m, b], D[a, b], 1e-3)]
 )

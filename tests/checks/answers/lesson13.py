@@ -331,3 +331,23 @@ wrong("pin_map", "not-settled")(stored_in_a_copy)
 
 wrong("embedding_cost", "one-for-identity")(lambda W, Y: np.linalg.norm((1 - W) @ Y) ** 2)
 wrong("embedding_cost", "spectral-norm")(lambda W, Y: np.linalg.norm(W @ Y - Y, ord=2) ** 2)
+
+
+@wrong("pin_map", "pins-moved")
+def free_where_still_zero(W, pinned, places):
+    placed = places.any(axis=1)
+    return by_blocks(W, pinned[placed], places[placed])
+
+
+def one_place_too_far(X, k):
+    return [[j for j in row.argpartition(k + 1)[: k + 1] if row[j]] for row in cdist(X, X)]
+
+
+wrong("neighbor_indices", "place-past-the-end")(one_place_too_far)
+wrong("lle_weights", "raised-error")(lambda *args: table(*args, find=one_place_too_far))
+wrong("loose_cloud", "firmly-tied")(
+    lambda n, k: [[0, -1]] + [[(-1) ** i * 10, i // 2] for i in range(n - 1)]
+)
+task = "fresh_columns"
+wrong(task, "unrecognised")(lambda Y, p: choose(Y, p, lambda A, v: beyond_a_polynomial(A, v, 4)))
+wrong(task, "wrong-shape")(lambda Y, p: choose(Y[:, :-1], p, unlike_neighbors))

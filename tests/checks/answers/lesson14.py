@@ -117,7 +117,8 @@ centre = "center_kernel"
 
 
 @right(centre)
-def one_side_after_the_other(K):
+def one_side_after_the_other(K, kind=float):
+    K = K.astype(kind or K.dtype)
     K -= K.mean(0)
     K -= K.mean(1, keepdims=True)
     return K
@@ -301,6 +302,7 @@ shadow = "cast_shadow"
 
 @wrong(shadow, "moves-too-far")
 def first_pixels_only(X, A, Y):
+    X = X.astype(float)
     X[:, : len(A)] += np.linalg.solve(A[:, : len(A)], (Y - X @ A.T).T).T
     return X
 
@@ -398,3 +400,54 @@ def first_columns_of_eigh(X, y, folds, p):
 
 
 wrong("rbf_kernel", "square-of-sum")(lambda X, g: np.exp(-g * (X[:, None] - X).sum(2) ** 2))
+
+
+def stored_like(array, values):
+    out = np.zeros_like(array, shape=np.shape(values))
+    out[:] = values
+    return out
+
+
+def ranks_with_itself_first(X):
+    squares = np.sum((X[:, None] - X) ** 2, axis=2)
+    np.fill_diagonal(squares, -np.inf)
+    return squares.argsort().argsort()
+
+
+@wrong(rbf, "integer-array")
+def scaled_in_place(X, gamma):
+    squares = np.sum((X[:, None] - X) ** 2, axis=2)
+    squares *= -gamma
+    return np.exp(squares)
+
+
+@wrong(place, "signs-of-its-own")
+def with_fresh_eigenvectors(K, Y, K_new):
+    scores = column_by_column(centring(K) @ K @ centring(K), Y.shape[1])
+    return centre_new(K, K_new) @ np.linalg.pinv(scores).T
+
+
+def validated(X, y, folds, p, store=lambda X, Z: Z, top=lambda V, p: V[:, -p:], most=99):
+    out = np.zeros_like(y)
+    for held in folds == np.unique(folds)[:most, None]:
+        Z = store(X, (X - X[~held].mean(0)) / X[~held].std(0))
+        Y = Z @ top(np.linalg.eigh(np.cov(Z[~held].T)).eigenvectors, p)
+        out[held] = y[~held][cdist(Y[held], Y[~held]).argmin(1)]
+    return out
+
+
+wrong(ranking, "raised-error")(ranks_with_itself_first)
+wrong(T, "raised-error")(
+    lambda X, Y, k: trust_from(ranks_with_itself_first(X), cdist(Y, Y).argsort(), k)
+)
+wrong("distortion", "unrecognised")(lambda X, Y: worst_pair(X[1:], Y[1:]))
+wrong(centre, "integer-array")(lambda K: one_side_after_the_other(K, kind=None))
+wrong(centre, "unrecognised")(lambda K: stored_like(K, centring(K) @ K @ centring(K)))
+wrong(scores, "unrecognised")(lambda K, p: stored_like(K, column_by_column(K, p)))
+wrong(cv, "whole-numbers")(lambda *args: validated(*args, store=stored_like))
+wrong(cv, "folds-left-out")(lambda *args: validated(*args, most=5))
+wrong(cv, "unrecognised")(
+    lambda *args: validated(*args, top=lambda V, p: V[:, : len(V) - p - 1 : -1])
+)
+wrong(place, "unrecognised")(lambda K, Y, N: stored_like(N, centre_new(K, N)) @ Y / (Y**2).sum(0))
+wrong(shadow, "unrecognised")(lambda X, A, Y: stored_like(X, X + lift(Y - X @ A.T, A)))
