@@ -45,7 +45,8 @@ def align_map(Y, target):
 
 @pytest.mark.parametrize("name", OVERWRITTEN)
 def test_a_mean_taken_after_centring_in_place(name):
-    assert judged(name, OVERWRITTEN[name]).mistake in ("changes-argument", "integer-array")
+    failure = judged(name, OVERWRITTEN[name])
+    assert failure.mistake == "integer-array" or "Save it" in str(failure)
 
 
 def test_a_change_in_place_that_is_not_the_cause_is_not_blamed():

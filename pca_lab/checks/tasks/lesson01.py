@@ -53,7 +53,14 @@ def _tables_and_point(rng: Generator) -> list[tuple[Array, Array]]:
     cases = [(X, direction(rng, X.shape[1]) + 0.05) for X in tables]
     whole = 2 * rng.integers(-9, 9, (6, 3)), 2 * rng.integers(-9, 9, 3) + 1
     scaled = [(size * cloud(rng, 7, 3), size * direction(rng, 3)) for size in (1e-3, 1e12)]
-    return [*cases, whole, *scaled]
+    X, q = cloud(rng, 5, 3), direction(rng, 3)
+    ranked = X[np.argsort(distances_to(X, q))]  # a loop meets each extreme first, and last
+    return [*cases, whole, *scaled, (ranked, q), (ranked[::-1].copy(), q)]
+
+
+def _with_own_row(rng: Generator) -> list[tuple[Array, Array]]:
+    X = rng.integers(-9, 9, (3, 3))  # whole, so that any formula gives exactly 0
+    return [*_tables_and_point(rng), (X, X[1].copy())]
 
 
 def _two_tables(rng: Generator) -> list[tuple[Array, Array]]:
@@ -74,10 +81,16 @@ def _contrast(distances: Array) -> float:
 
 def _distance_tables(rng: Generator) -> list[tuple[Array]]:
     # Gaps that double leave no ties, and neighbours that are not always mutual.
-    line = rng.permutation(np.array([0.0, 1, 3, 7]))[:, None] * rng.integers(2, 9)
-    tables = [line, cloud(rng, 12, 3) / 20, 1e-12 * cloud(rng, 9, 4), 1e20 * cloud(rng, 25, 6)]
+    line = rng.permutation([0, 1, 3, 7]) * rng.integers(2, 9)
+    tables = [cloud(rng, 12, 3) / 20, 1e-12 * cloud(rng, 9, 4), 1e20 * cloud(rng, 25, 6)]
     pair = small_table(rng, 2, 2)  # where the nearest neighbour is also the farthest
-    return [(pairwise_distances(X, X),) for X in (*tables, pair)]
+    whole = np.abs(line[:, None] - line)
+    return [(whole,), *((pairwise_distances(X, X),) for X in (*tables, pair))]
+
+
+def _hidden_in_place(D: Array) -> Array:
+    np.fill_diagonal(D, np.inf)
+    return D.argmin(axis=1)
 
 
 def _images(rng: Generator) -> list[tuple[Array, int]]:
@@ -214,7 +227,7 @@ TASKS = (
         section=DISTANCE,
         claim="Entry i should be the root of the summed squared differences between row i and `q`.",
         solve=distances_to,
-        draw=_tables_and_point,
+        draw=_with_own_row,
         mistakes=[
             Mistake(
                 "wrong-axis",
@@ -402,8 +415,14 @@ TASKS = (
             Mistake(
                 "own-neighbour",
                 "Every sample has found itself, at distance 0. Skip the diagonal, or make it "
-                "infinite. NaN won't do, since `argmin` picks it.",
+                "infinite in `D.astype(float)`. NaN won't do, since `argmin` picks it.",
                 like=lambda D: np.arange(len(D)),
+            ),
+            Mistake(
+                "whole-numbers",
+                "A table of whole numbers, like the task's example, can't hold `np.inf`, and nor "
+                "can its `.copy()`. Make your copy with `D.astype(float)`.",
+                like=_hidden_in_place,
             ),
             Mistake(
                 "values-for-indices",

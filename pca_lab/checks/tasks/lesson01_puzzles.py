@@ -13,10 +13,12 @@ from pca_lab.reference.distances import distances_to, pairwise_distances
 def _byte_images(rng: Generator) -> list[tuple[Array, ...]]:
     # The last pair's squares add up to more than 32 bits can hold.
     ranges = [((1, 3), 0, 100, 120, 256), ((6, 9), 0, 256, 0, 256), ((200, 210), 245, 256, 0, 10)]
-    return [
+    pairs = [
         (rng.integers(a, b, shape, dtype=np.uint8), rng.integers(c, d, shape, dtype=np.uint8))
         for shape, a, b, c, d in ranges
     ]
+    dark = pairs[0][0]
+    return [*pairs, (dark, dark + 1)]  # only √3 apart, so rounding shows
 
 
 def _length(differences: Array) -> float:
@@ -30,7 +32,8 @@ def _boxes(rng: Generator) -> list[tuple[int, float]]:
 
 def _hubs(rng: Generator) -> list[tuple[Array, int]]:
     d = int(rng.integers(4, 9))
-    return [(direction(rng, k), n) for k, n in [(2, 4), (3, 5), (d, 2 * d), (30, 20), (1, 2)]]
+    hubs = [(direction(rng, k), n) for k, n in [(2, 4), (3, 5), (d, 2 * d), (30, 20), (1, 2)]]
+    return [*hubs, (rng.integers(2, 9, 3) * [0, 1, 1], 3)]
 
 
 def _lead(X: Array, q: Array) -> float:
@@ -220,6 +223,12 @@ PUZZLES = (
                 "mirrored-in-the-origin",
                 "Some points surround −q. Reverse the steps, and only then add `q`.",
                 when=lambda X, q, n: np.isclose(distances_to(X, -q), distances_to(X, q)[0]).any(),
+            ),
+            Mistake(
+                "whole-numbers",
+                "It fails only when `q` holds whole numbers, one of them 0. A copy of such a `q` "
+                "can't hold fractions, and a multiple of 0 is no step. Add to `q.astype(float)`.",
+                when=lambda X, q, n: q.dtype.kind == "i" and not distances_to(X, q).all(),
             ),
             *CROWD.mistakes(),
         ],

@@ -43,10 +43,6 @@ def _tables_and_direction(rng: Generator) -> list[tuple[Array, Array]]:
     return [*cases, (with_origin, direction(rng, 3) * [0, 1, 1])]
 
 
-def _with_whole_numbers(rng: Generator) -> list[tuple[Array, Array]]:
-    return [*_tables_and_direction(rng), (rng.integers(-9, 9, (4, 3)), direction(rng, 3))]
-
-
 def _errors(X: Array, candidates: Array) -> Array:
     return np.array([projection_error(X, a) for a in candidates])
 
@@ -72,6 +68,8 @@ def _contests(rng: Generator) -> list[tuple[Array, Array]]:
     # One far point outweighs five near ones only in squares.
     axes = rotation(rng, 3)
     lopsided = np.vstack([9 * axes[1], np.outer(rng.uniform(2, 3, 5), axes[2])])
+    # The winner is not the nearest to the best of all lines, and shares an entry with that one.
+    cross = rng.uniform(1, 3) * np.array([[3, 0, 0], [0, 2, 0], [0, 2, 0]])
     return [
         _contest(rng, small_table(rng, 4, 2), 3, int(rng.integers(3))),
         _contest(rng, cloud(rng, 30, 5), 9, int(rng.integers(3, 8))),
@@ -81,6 +79,7 @@ def _contests(rng: Generator) -> list[tuple[Array, Array]]:
         _contest(rng, 1e-6 * cloud(rng, 6, 3), 4, 1),
         (lopsided, axes * [[2], [0.5], [5]]),
         _contest(rng, cloud(rng, 8, 4), 6, 3, times=10),
+        (cross, np.array([[0.0, 0, 2], [2, 0, 1], [2, 4, 0]])),
     ]
 
 
@@ -88,11 +87,13 @@ def _two_points(rng: Generator) -> list[tuple[Array, Array]]:
     steps = [
         rng.permutation([rng.integers(1, 4), -rng.integers(4, 8)]),
         rng.permutation([rng.integers(1, 4), rng.integers(4, 8)]),
-        [rng.integers(1, 9), 0],
+        [rng.integers(1, 9) / 20, 0],
         [0, rng.integers(1, 9)],
     ]
     starts = [direction(rng, 2) + 0.05 for _ in steps]
-    return [(u, u + step) for u, step in zip(starts, np.array(steps), strict=True)]
+    pairs = [(u, u + step) for u, step in zip(starts, np.array(steps), strict=True)]
+    in_line = np.full(2, starts[0][0])  # with the origin, as in the lecture's problem
+    return [*pairs, (in_line, 2 * in_line)]
 
 
 def _orthogonal(a: Array, b: Array) -> bool:
@@ -118,6 +119,7 @@ def _slanted_axes(rng: Generator) -> list[tuple[Array]]:
     # drops none of these.
     def slanted(p: int, d: int) -> Array:
         mixing = np.diag(rng.uniform(2, 4, p)) + np.tril(rng.uniform(1, 2, (p, p)), -1)
+        mixing[1::2] *= -1  # so that some rows meet at obtuse angles
         return mixing @ rotation(rng, d)[:p]
 
     tables = [slanted(2, 3).round(1), slanted(4, 7), slanted(3, 3), slanted(1, 4)]
@@ -149,7 +151,7 @@ def _only_neighbors_orthogonal(E: Array, A: Array) -> bool:
 
 def _tables_and_axes(rng: Generator) -> list[tuple[Array, Array]]:
     tables = [(small_table(rng, 4, 3), 2), (cloud(rng, 30, 6), 3), (cloud(rng, 5, 4), 1)]
-    tables += [(1e6 * cloud(rng, 2, 5), 4), (rng.integers(-9, 9, (4, 3)), 2)]
+    tables += [(1e6 * cloud(rng, 2, 5), 4), (cloud(rng, 3, 3), 3)]
     return [(X, rotation(rng, X.shape[1])[:p]) for X, p in tables]
 
 
@@ -211,7 +213,7 @@ TASKS = (
             "orthogonal to `a`."
         ),
         solve=project_onto_line,
-        draw=_with_whole_numbers,
+        draw=_tables_and_direction,
         mistakes=[
             Mistake("not-unit-length", NOT_UNIT, like=lambda X, a: np.outer(X @ a, a)),
             Mistake(
@@ -399,15 +401,15 @@ TASKS = (
         judge=_hides,
         mistakes=[
             Mistake(
+                "zero-vector",
+                "The zero vector gives every point the same score, but it is not a direction.",
+                when=lambda a, u, v: not a.any(),
+            ),
+            Mistake(
                 "overwritten-entry",
                 "Both entries have the same size. If you swap them one at a time, the first is "
                 "overwritten before it is used. Build a new array.",
                 when=lambda a, u, v: abs(a[0]) == abs(a[1]) and abs(a[0]) in np.abs(u - v),
-            ),
-            Mistake(
-                "zero-vector",
-                "The zero vector gives every point the same score, but it is not a direction.",
-                when=lambda a, u, v: not a.any(),
             ),
             Mistake(
                 "along-the-difference",

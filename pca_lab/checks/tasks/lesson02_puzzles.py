@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
-from pca_lab.checks.inputs import cloud, rotation, small_table
+from pca_lab.checks.inputs import rotation, small_table
 from pca_lab.checks.routes import EIGENSOLVER
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.values import close
@@ -19,11 +19,12 @@ FAINT = 3e-3  # the share of a row that lies along its hardest axis to see
 
 def _walls(rng: Generator) -> list[tuple[Array, ...]]:
     def walls(n: int, d: int, degrees: float, size: float) -> tuple[Array, ...]:
-        e1, across = rotation(rng, d)[:2]
+        # In four dimensions, the walls ignore the first feature and the last.
+        e1, across = np.eye(d)[[2, 1]] if d == 4 else rotation(rng, d)[:2]
         e2 = np.cos(np.radians(degrees)) * e1 + np.sin(np.radians(degrees)) * across
         return e1, e2, *(size * rng.uniform(-9, 9, (2, n)).round(1))
 
-    settings = [(3, 2, 50, 1), (20, 3, 130, 1e4), (4, 6, 4, 0.01), (1, 3, 75, 1)]
+    settings = [(3, 2, 50, 1), (20, 3, 130, 1e4), (4, 6, 4, 0.01), (1, 4, 75, 1)]
     return [walls(n, d, degrees + rng.uniform(0, 9), size) for n, d, degrees, size in settings]
 
 
@@ -54,7 +55,9 @@ def _planar_tables(rng: Generator) -> list[tuple[Array]]:
         return (rng.standard_normal((30, 2)) * [3, 1] + [1, 0.5]) @ [[c, s], [-s, c]]
 
     upright = np.outer(rng.uniform(1, 5, 3).round(1), [0, 1])
-    return [(X,) for X in (small_table(rng, 3, 2), along(20), 1e-4 * along(110), upright)]
+    falling = upright[:, [1, 1]] * [1, -1]  # the weight of cos 2θ is exactly 0
+    quadrants = [along(20), along(65), 1e-4 * along(110), along(160)]  # of 2θ
+    return [(X,) for X in (small_table(rng, 3, 2), *quadrants, upright, falling)]
 
 
 def _sums(X: Array) -> tuple[float, float]:
@@ -84,7 +87,8 @@ def _flat_tables(rng: Generator) -> list[tuple[Array]]:
         return np.vstack([rows[0], 0.7 * rows[0], rows[1:], rng.uniform(-1, 1, (4, rank)) @ rows])
 
     rank = int(rng.integers(3, 6))
-    tables = [flat(2, 3), flat(1, 4), cloud(rng, 3, 6), flat(rank, 8, FAINT)]
+    short_last = np.tri(3) @ rotation(rng, 6)[:3] * [[5], [5], [2e-4]]
+    tables = [flat(2, 3), flat(1, 4), short_last, flat(rank, 8, FAINT)]
     tables += [1e-15 * flat(rank, 7), 1e15 * flat(3, 9), np.vstack([np.zeros(6), flat(4, 6)])]
     negative = -np.outer(rng.uniform(1, 9, 6), rng.uniform(1, 2, 4))
     return [(X,) for X in (*tables, negative)]
@@ -247,6 +251,12 @@ PUZZLES = (
                 like=lambda X: np.arctan2(*_sums(X)),
             ),
             Mistake(
+                "equal-squares",
+                "It fails only when the weight of cos 2θ is 0. The best line is then one of the "
+                "two diagonals. `np.arctan2` finds which, with no special case.",
+                when=lambda out, X: abs(_sums(X)[1]) < 1e-9 * np.sum(X**2),
+            ),
+            Mistake(
                 "only-nearly",
                 "That is close, as a search or a rounded result would be. The formula is exact.",
                 when=lambda out, X: close(_line(out, X), _line(_best_angle(X), X), 0.03),
@@ -282,8 +292,8 @@ PUZZLES = (
             Mistake(
                 "loose-threshold",
                 "It throws away a faint direction that is really there. Your threshold is too "
-                "high, or is compared with a squared length. Rounding leaves far less than a "
-                "millionth of a row.",
+                "high, or is compared with something other than the row's own length. Rounding "
+                "leaves far less than a millionth of a row.",
                 when=lambda out, X: _count_axes(X, 0.05) <= out < _count_axes(X),
             ),
             Mistake(

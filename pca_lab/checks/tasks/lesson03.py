@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, direction, small_table, unsigned
+from pca_lab.checks.inputs import cloud, direction, rotation, small_table, unsigned
 from pca_lab.checks.routes import EIGENSOLVER
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson03_puzzles import PUZZLES
@@ -24,15 +24,20 @@ ALGORITHM = "All the components at once"
 
 
 def _tables(rng: Generator) -> list[tuple[Array]]:
-    tables = [small_table(rng, 4, 2), cloud(rng, 30, 4), cloud(rng, 4, 6), _out_of_order(rng)]
+    tables = [small_table(rng, 4, 2), cloud(rng, 30, 4), cloud(rng, 4, 6), out_of_order(rng)]
     return [(X,) for X in (*tables, 1e-5 * cloud(rng, 9, 3), 1e6 * cloud(rng, 8, 2))]
 
 
-def _out_of_order(rng: Generator) -> Array:
-    """Features so nearly uncorrelated that `eig` leaves their variances unsorted."""
+def out_of_order(rng: Generator) -> Array:
+    """Features that barely correlate, and only with the next, which `eig` leaves unsorted."""
     X = cloud(rng, 20, 4)
     scores = pca_scores(X, principal_axes(X, 4)[0])[:, [2, 0, 3, 1]]
-    return scores @ (np.eye(4) + rng.uniform(0.005, 0.02, (4, 4))) + X.mean(axis=0)
+    return scores @ (np.eye(4) + np.diag(rng.uniform(0.005, 0.02, 3), 1)) + X.mean(axis=0)
+
+
+def _tables_and_direction(rng: Generator) -> list[tuple[Array, Array]]:
+    cases = [(X, direction(rng, X.shape[1])) for (X,) in _tables(rng)]
+    return [*cases, (cloud(rng, 3, 3), direction(rng, 3) * [0, 0.1, 0.1])]
 
 
 def _per_variance(output: Array, X: Array, *_: object) -> Array:
@@ -47,7 +52,7 @@ def _shares(values: Array) -> Array:
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
     wide, square = cloud(rng, 5, 7), cloud(rng, 20, 3)
     cases = [(small_table(rng, 5, 3), 2), (cloud(rng, 40, 6), 4), (wide, 1), (square, 3)]
-    return [*cases, (_out_of_order(rng), 3), (1e-5 * cloud(rng, 9, 4), 2)]
+    return [*cases, (out_of_order(rng), 3), (1e-6 * cloud(rng, 9, 4), 2)]
 
 
 def _takes_rows(axes: Array, X: Array) -> bool:
@@ -66,7 +71,7 @@ def _covariances(rng: Generator) -> list[tuple[Array]]:
     # The leading eigenvector of the last is perpendicular to (1, 1, 1) and to the first axis.
     # Products with 2 and -1 are exact, so rounding can't rescue those starts on any machine.
     awkward = np.array([[rng.uniform(1.5, 2), 0, 0], [0, 2, -1], [0, -1, 2]])
-    large, small = 1e4 * covariance(cloud(rng, 30, 5)), 1e-4 * covariance(cloud(rng, 30, 4))
+    large, small = 1e4 * covariance(cloud(rng, 30, 5)), 1e-8 * covariance(cloud(rng, 30, 4))
     singular = covariance(cloud(rng, 3, 5))
     return [(covariance(cloud(rng, 9, 2)),), (large,), (small,), (awkward,), (singular,)]
 
@@ -90,7 +95,7 @@ def _leads(C: Array, v: Array) -> bool:
 def _scores_inputs(rng: Generator) -> list[tuple[Array, Array]]:
     tables = [(small_table(rng, 4, 2), 1), (cloud(rng, 30, 5), 3), (cloud(rng, 9, 3), 3)]
     tables.append((1e6 * cloud(rng, 4, 6), 2))
-    return [(X, principal_axes(X, p)[0]) for X, p in tables]
+    return [(X, rotation(rng, X.shape[1])[:p]) for X, p in tables]
 
 
 ONE_MEAN = "You subtracted one mean for the whole table. Each column needs its own: which `axis`?"
@@ -215,7 +220,7 @@ TASKS = (
         claim="It should be the variance, dividing by n, of the points' coordinates along the unit "
         "vector in the direction of `a`.",
         solve=lambda X, a: np.var(X @ a) / (a @ a),
-        draw=lambda rng: [(X, direction(rng, X.shape[1])) for (X,) in _tables(rng)],
+        draw=_tables_and_direction,
         invariant=_per_variance,
         mistakes=[
             Mistake(
@@ -405,6 +410,11 @@ TASKS = (
                 like=lambda X, axes: center(X) @ axes.T @ axes,
             ),
             Mistake("one-mean", ONE_MEAN, like=lambda X, axes: (X - X.mean()) @ axes.T),
+            Mistake(
+                "ignores-axes",
+                "Those are scores on the data's own principal axes. Use the `axes` that are given.",
+                when=lambda Y, X, A: np.allclose(Y.var(axis=0), principal_axes(X, len(A))[1]),
+            ),
             Mistake(
                 "standardised",
                 "You also divided by the standard deviations. Only centre the data.",

@@ -29,8 +29,8 @@ def _across(e: Array) -> Array:
 
 
 def _clouds(rng: Generator) -> list[tuple[Array]]:
-    tables = [small_table(rng, 4, 2), cloud(rng, 30, 5), 1e-4 * cloud(rng, 9, 3), cloud(rng, 4, 6)]
-    return [(X,) for X in tables]
+    tables = [small_table(rng, 4, 2), cloud(rng, 30, 5), 1e-4 * cloud(rng, 9, 3)]
+    return [(X,) for X in (*tables, 1e6 * cloud(rng, 4, 6))]
 
 
 def _reach(squared: Callable[[int, float, float], float]) -> Callable[[Array], float]:
@@ -44,9 +44,9 @@ def _whole_multiple(factor: float) -> bool:
 
 def _directions_and_n(rng: Generator) -> list[tuple[Array, int]]:
     # With so many points, two random samples of one spread always overlap well enough.
-    along_a_feature = np.array([rng.uniform(1, 3), 0, 0])
-    directions = [direction(rng, 2), 20 * direction(rng, 5), along_a_feature, direction(rng, 3) / 9]
-    return [(a, int(rng.integers(400, 500))) for a in directions]
+    # Each tidy vector from which to find a way across `a` is parallel to one of these.
+    ramp, *tidy = np.array([1.0, 2]), *np.diag(direction(rng, 3)), np.full(4, 0.1)
+    return [(a, int(rng.integers(400, 500))) for a in (ramp, 20 * direction(rng, 5), *tidy)]
 
 
 def _two_rails(a: Array, n: int) -> Classes:

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, direction, rotation, small_table
 from pca_lab.checks.task import Mistake, Task, variants
+from pca_lab.checks.tasks.lesson03 import out_of_order
 from pca_lab.checks.tasks.lesson04_puzzles import PUZZLES
 from pca_lab.checks.tasks.lesson04_quantize import QUANTIZE
 from pca_lab.reference.compression import (
@@ -49,12 +50,12 @@ def _targets(rng: Generator) -> list[tuple[Array, float]]:
     rest = np.sort(rng.integers(1, 7, rng.integers(3, 6)))[::-1]
     exact = np.array([64.0 - rest.sum(), *rest, 0, 0])
     return [
-        between(exact, 2, 0.25),
+        between(exact.astype(int), 2, 0.25),
         between(exact, int(rng.integers(2, 4)), 1),
         (exact, 1.0),
         between(_spectrum(rng, 30), int(rng.integers(5, 13)), 0.2),
         between(_spectrum(rng, 8) / 1e6, 1, 0.7),
-        between(_spectrum(rng, 30) * 1e9, 3, 1e-3),  # two components fall a hair short
+        (1e6 * np.array([60_000.0, 29_997, 10_003]), 0.9),  # two components fall a hair short
         between(_spectrum(rng, 6), 6, 0.7),
     ]
 
@@ -75,7 +76,8 @@ def _pair_for_axes(X: Array, p: int) -> Array:
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
     sizes = [(30, 6, 3, 1), (5, 8, 2, 1e-8), (40, 12, 9, 1e6), (9, 3, 3, 1)]
     tables = [(scale * cloud(rng, n, d), p) for n, d, p, scale in sizes]
-    return [(small_table(rng, 4, 2), 1), *tables]
+    whole = (10 * small_table(rng, 5, 3)).astype(int)
+    return [(small_table(rng, 4, 2), 1), *tables, (whole, 2), (out_of_order(rng), 2)]
 
 
 def _spectra(rng: Generator) -> list[tuple[Array]]:
@@ -97,20 +99,20 @@ def _sizes(rng: Generator) -> list[tuple[int, ...]]:
 def _bases(rng: Generator) -> list[tuple[int, int]]:
     p, q = rng.integers([2, 20], [9, 60]).tolist()
     # Where p is 1/2 or 3/4 of d the gain passes through 0, exactly so even in floating point.
-    slow = (7 * p + 94, 7 * p + 87)  # over a thousand samples, and never exactly 0
+    slow = (7 * p + 262, 7 * p + 255)  # over ten thousand samples, and never exactly 0
     return [(2 * p, p), (2 * p + 3, 2), (3 * q + 1, q), (4 * q, 3 * q), slow]
 
 
 def _files(rng: Generator) -> list[tuple[Array, float, float, Array, Array]]:
     return [
         (
-            rng.integers(0, 16, (n, p)).astype(float),
+            rng.integers(0, 16, (n, p)).astype(kind),
             round(rng.uniform(-9, -2), 1) * (-1) ** (n == 1),
             round(rng.uniform(0.2, 0.8), 2),
             rotation(rng, d)[:p],
-            direction(rng, d),
+            direction(rng, d).astype(kind),
         )
-        for n, p, d in [(3, 1, 2), (20, 3, 7), (5, 4, 4), (1, 2, 3)]
+        for n, p, d, kind in [(3, 1, 2, float), (20, 3, 7, float), (5, 4, 4, int), (1, 2, 3, float)]
     ]
 
 
@@ -231,6 +233,12 @@ TASKS = (
                 "It goes wrong only when a running total meets the fraction exactly. That "
                 "counts as enough.",
                 when=lambda p, v, f: f in v.cumsum() / v.sum(),
+            ),
+            Mistake(
+                "nearly-enough",
+                "It goes wrong only when a running share is within a hair of the fraction. "
+                "Compare the two as they are, with no rounding.",
+                when=lambda p, v, f: np.abs(v.cumsum() / v.sum() - f).min() < 1e-4,
             ),
             Mistake(
                 "not-shares",

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import rotation
-from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.reference.compression import components_for
 
 
@@ -18,14 +18,14 @@ def _ink(axes: Array, strength: float) -> Array:
 
 
 def _obvious_patterns(d: int) -> Array:
-    """A flat patch, and the first and last pixels alone."""
-    return np.vstack([np.ones(d), np.eye(d)[[0, -1]]])
+    """A flat patch, a ramp, stripes, and the first and last pixels alone."""
+    return np.vstack([np.ones(d), np.arange(d), np.arange(d) % 2, np.eye(d)[[0, -1]]])
 
 
 def _formats(rng: Generator) -> list[tuple[Array, float]]:
-    obvious = np.linalg.qr(np.vstack([_obvious_patterns(9), rng.standard_normal((2, 9))]).T).Q.T
+    obvious = np.linalg.qr(np.vstack([_obvious_patterns(9), rng.standard_normal(9)]).T).Q.T
     bases = [rotation(rng, 3)[:1], rotation(rng, 20)[:6], rotation(rng, 6)[:5]]
-    bases += [rotation(rng, 5) @ obvious, rotation(rng, 8)[:2], rotation(rng, 30)[:2]]
+    bases += [rotation(rng, 6) @ obvious, rotation(rng, 8)[:2], rotation(rng, 30)[:2]]
     sizes = [1, 0.1, 40, 1, 1e-4, 0.1]
     return [(A, size * int(rng.integers(2, 9))) for A, size in zip(bases, sizes, strict=True)]
 
@@ -64,9 +64,11 @@ def _noisy_spectra(rng: Generator) -> list[tuple[Array]]:
     spectra = []
     for d, strong, weak, scale in [(17, 2, 2, 1), (60, 5, 4, 1e-6), (90, 8, 3, 1e3), (30, 0, 2, 1)]:
         strong += int(rng.integers(3)) * (d > 30)
-        signal = rng.uniform(2.6, 2.8) * np.cumprod([1, *rng.uniform(2.2, 3, strong)])[:strong]
-        noise = np.linspace(0.7, 1.25, d - strong - weak)
-        spectrum = np.r_[signal, rng.uniform(1.45, 1.5, weak), noise]
+        # Where the noise hardly scatters, every estimate of σ² is good, and the gap can be less.
+        low, high, below, above = (0.98, 1.02, 1.7, 2.3) if d == 60 else (0.7, 1.25, 1.45, 2.6)
+        signal = (above + rng.uniform(0, 0.15)) * np.cumprod([1, *rng.uniform(2.2, 3, strong)])
+        noise = np.linspace(low, high, d - strong - weak)
+        spectrum = np.r_[signal[:strong], below + rng.uniform(0, 0.05, weak), noise]
         spectra.append((np.sort(spectrum)[::-1] * scale * rng.uniform(2, 9),))
     return spectra
 
@@ -94,6 +96,7 @@ def _budgets(rng: Generator) -> list[tuple[Array, int]]:
         (spectrum(8, 0.6) * 1e6, int(rng.integers(40, 60))),
         (np.r_[np.repeat(spectrum(3, 0.5), 2), 0, 0], int(rng.integers(9, 16))),
         (spectrum(12, 0.9), int(rng.integers(3, 7))),
+        (spectrum(2, 0.5), int(rng.integers(40, 50))),
     ]
 
 
@@ -142,8 +145,8 @@ PUZZLES = (
             ),
             Mistake(
                 "nothing-left",
-                "It fails only for axes that rebuild a flat patch, or a single pixel, perfectly. "
-                "If you start from such a pattern, nothing is left of it but rounding error.",
+                "It fails only for axes that rebuild a flat patch, a ramp, stripes or one pixel "
+                "perfectly. If you start from such a pattern, nothing is left but rounding error.",
                 when=lambda ink, axes, strength: (
                     np.isclose(np.linalg.norm(axes.sum(axis=1)) ** 2, len(ink))
                     and _ink_fault(ink, axes, strength) != "wrong-strength"
@@ -189,11 +192,12 @@ PUZZLES = (
         solve=_worth_keeping,
         draw=_noisy_spectra,
         mistakes=[
-            Mistake(
+            *variants(
                 "mean-for-floor",
                 "The mean of all the eigenvalues is far above σ², because the few large ones "
                 "drag it up. What does a typical one look like?",
-                when=lambda p, v: p in [np.sum(v > times * v.mean()) for times in (1, 2)],
+                lambda v: np.sum(v > v.mean()),
+                lambda v: np.sum(v > 2 * v.mean()),
             ),
             *(
                 Mistake(

@@ -11,18 +11,20 @@ from pca_lab.reference.compression import (
 
 
 def _values(rng: Generator) -> list[tuple[Array, int]]:
-    def clear_of_ties(shape: tuple[int, ...], bits: int, scale: float = 1) -> tuple[Array, int]:
+    def clear_of_ties(
+        shape: tuple[int, ...], bits: int, low: float, scale: float = 1
+    ) -> tuple[Array, int]:
         top = 2**bits - 1
         places = rng.integers(0, top, shape) + rng.choice([0.1, 0.3, 0.7, 0.9], shape)
         places.flat[rng.choice(places.size, 2, replace=False)] = 0, top
-        return scale * (rng.choice([-7.3, -2.6, 3.4]) + rng.integers(11, 30) / 10 * places), bits
+        return scale * (low + rng.integers(11, 30) / 10 * places), bits
 
     return [
-        clear_of_ties((5,), 2),
-        clear_of_ties((12, 4), 5, 1e-6),
-        clear_of_ties((30,), 8, 1e6),
-        clear_of_ties((3, 6), 1),
-        clear_of_ties((2, 3, 2), 16),
+        clear_of_ties((5,), 2, -2.6),
+        clear_of_ties((12, 4), 5, -7.3, 1e-6),
+        clear_of_ties((30,), 8, 3.4, 1e6),
+        clear_of_ties((3, 6), 1, -7.3),  # all negative
+        clear_of_ties((2, 3, 2), 16, -2.6),
     ]
 
 
@@ -74,7 +76,7 @@ QUANTIZE = Task(
         Mistake(
             "rounds-down",
             "The levels were rounded down, which doubles the worst error. Go to the nearest one.",
-            when=lambda out, v, bits: _cut_off(out[0], v, bits),
+            when=lambda out, v, bits: _cut_off(out[0], v, bits) and out[2] < 1.001 * np.ptp(v),
         ),
         Mistake(
             "no-offset",

@@ -38,7 +38,8 @@ def _counts(rng: Generator, n: int, d: int) -> Array:
 def _matrices(rng: Generator) -> list[tuple[Array, int]]:
     sizes = [(3, 2, 1), (4, 7, 2), (9, 5, 3), (4, 4, 2), (5, 3, 3)]
     scaled = [(1e-8 * cloud(rng, 7, 4), 1), (1e8 * cloud(rng, 3, 6), 2)]
-    return [(small_table(rng, n, d), k) for n, d, k in sizes] + scaled
+    whole = _counts(rng, 3, 4).astype(int), 2
+    return [*((small_table(rng, n, d), k) for n, d, k in sizes), *scaled, whole]
 
 
 def _layers(A: Array, chosen: slice | int, power: int = 1) -> Array:
@@ -74,14 +75,26 @@ def _whitened(counts: Array, query: Array, k: int, query_too: bool) -> Array:
 def _libraries(rng: Generator) -> list[tuple[Array, int]]:
     sizes = [(3, 4, 2), (6, 10, 3), (12, 7, 4), (5, 5, 2)]
     weighted = _counts(rng, 4, 6) * rng.uniform(0.2, 0.3)
-    return [(_counts(rng, n, d), k) for n, d, k in sizes] + [(weighted, 3)]
+    return [(_counts(rng, n, d), k) for n, d, k in sizes] + [(weighted, 4)]
+
+
+def _chain(rng: Generator) -> Array:
+    """Each document shares a term with the next. At rank 2 the ends have a negative cosine."""
+    links = np.eye(5, 4, dtype=int) + np.eye(5, 4, -1, dtype=int)
+    return links * [2, 3, 3, rng.integers(5, 7)]  # rising, so `eig` leaves it unsorted
+
+
+def _rows_and_query(rng: Generator) -> list[tuple[Array, Array]]:
+    tables = [small_table(rng, 3, 2), 1e6 * cloud(rng, 12, 5), cloud(rng, 4, 4) / 10]
+    one_row = rng.integers(1, 9, (1, 3)), rng.integers(1, 9, 3) * [-1, 0, -1]
+    return [*((X, direction(rng, X.shape[1])) for X in tables), one_row]
 
 
 def _searches(rng: Generator) -> list[tuple[Array, Array, int]]:
     return [
-        (counts, rng.permutation(np.pad([1.0, 2.0], (0, counts.shape[1] - 2))), k)
+        (counts, rng.permutation(np.pad([0.5, 2], (0, counts.shape[1] - 2))), k)
         for counts, k in _libraries(rng)
-    ]
+    ] + [(_chain(rng) * weight, np.array([weight, 0, 0, 0]), 2) for weight in (1, 0.5)]
 
 
 def _like_row(points: Array, j: int) -> Array:
@@ -343,10 +356,7 @@ TASKS = (
         section=COMPARISONS,
         claim="Entry i should be the dot product of row i with the query, over both their lengths.",
         solve=cosine_scores,
-        draw=lambda rng: [
-            (X, direction(rng, X.shape[1]))
-            for X in (small_table(rng, 3, 2), 1e6 * cloud(rng, 12, 5), cloud(rng, 4, 4) / 10)
-        ],
+        draw=_rows_and_query,
         mistakes=[
             Mistake("correlation", CORRELATION, like=lambda X, q: np.corrcoef(X, q)[-1, :-1]),
             Mistake("dot-products", DOT_PRODUCTS, like=lambda X, query: X @ query),
@@ -488,7 +498,8 @@ TASKS = (
         ),
         solve=related_terms,
         draw=lambda rng: [
-            (counts, int(rng.integers(min(counts.shape))), k) for counts, k in _libraries(rng)
+            *((counts, int(rng.integers(min(counts.shape))), k) for counts, k in _libraries(rng)),
+            *((_chain(rng) * weight, 3, 2) for weight in (1, 0.5)),
         ],
         mistakes=[
             Mistake(

@@ -30,7 +30,9 @@ def _spread_out(rng: Generator, n: int, d: int) -> Array:
 
 def _to_factorise(rng: Generator) -> list[tuple[Array, int]]:
     sizes = [(3, 2, 2, 1), (5, 9, 5, 1e-2), (12, 7, 4, 1e4), (6, 6, 5, 1), (4, 3, 1, 1)]
-    return [(scale * _spread_out(rng, n, d), k) for n, d, k, scale in sizes]
+    # No single entry of these vectors, nor the first nor the last, shows every layer's sign.
+    diagonal = np.diag([1, -rng.integers(5, 9), -3, 2])
+    return [*((scale * _spread_out(rng, n, d), k) for n, d, k, scale in sizes), (diagonal, 2)]
 
 
 def _paired(factors: Factors, A: Array, k: int) -> Factors:
@@ -61,7 +63,8 @@ def _new_words(rng: Generator) -> list[tuple[Array, Array]]:
     for n, k, scale in [(3, 2, 1), (12, 4, 1e4), (7, 1, 0.1), (5, 5, 1)]:
         U, s, _ = truncated_svd(scale * _spread_out(rng, n, 6), k)
         cases.append((U * s, rng.permutation(np.r_[0.0, 2, rng.integers(1, 4, n - 2)])))
-    return cases
+    whole = rng.integers(2, 4) * np.array([[3, 0], [-4, 0], [0, 2]])
+    return [*cases, (whole, rng.integers(1, 9, 3))]
 
 
 def _synonyms(d: int, i: int, j: int, k: int) -> Array:
@@ -73,8 +76,10 @@ def _synonyms(d: int, i: int, j: int, k: int) -> Array:
 
 
 def _vocabularies(rng: Generator) -> list[tuple[int, ...]]:
-    sizes = [(4, 2), (int(rng.integers(8, 13)), int(rng.integers(3, 6))), (7, 5), (9, 2)]
-    return [(d, *rng.choice(d, 2, replace=False).tolist(), k) for d, k in sizes]
+    d, k = rng.integers([8, 3], [13, 6]).tolist()
+    # The fixed pairs take up the terms that a guess would use to link them: an end, or the next.
+    drawn = (d, *rng.choice(d, 2, replace=False).tolist(), k)
+    return [(4, 3, 2, 2), drawn, (7, 0, 1, 5), (9, 8, 0, 2)]
 
 
 def _library_fault(table: Array, d: int, i: int, j: int, k: int) -> str | None:
@@ -141,6 +146,12 @@ PUZZLES = (
         without=[LIBRARY_SVD],
         mistakes=[
             Mistake(
+                "zero-entry",
+                "It fails only on a diagonal matrix, like the task's example. Do you read a sign "
+                "from one entry of a vector? That entry may be 0. Use the whole vector.",
+                when=lambda out, A, k: not A.all(),
+            ),
+            Mistake(
                 "negative-values",
                 "You have found the trouble, but a singular value can't be negative. Move each "
                 "minus sign into one of the layer's vectors.",
@@ -150,7 +161,7 @@ PUZZLES = (
                 "unpaired-signs",
                 "Every vector and value is right by itself, and yet some layers are subtracted "
                 "where they should be added. Compare A v with σ u for each layer.",
-                when=_right_but_for_signs,
+                when=lambda out, A, k: not A.all() or _right_but_for_signs(out, A, k),
             ),
             Mistake(
                 "absolute-value",

@@ -114,7 +114,7 @@ wrong(contrast, "skips-nearest")(lambda X, q: gap(sorted(cdist([q], X)[0])[1:]))
 wrong(contrast, "wrong-axis")(lambda X, q: gap(np.sqrt(sum((X - q) ** 2))))
 
 
-@right("nearest_other")
+@wrong("nearest_other", "whole-numbers")
 def hide_the_diagonal(D):
     np.fill_diagonal(D, np.inf)
     return D.argmin(axis=0)
@@ -342,3 +342,19 @@ def hub_crowd_mirrored_in_the_origin(q, n):
 
 wrong(other, "own-neighbour")(lambda D: np.argmin(D + D.max() * np.eye(len(D)), axis=1))
 wrong("distances_to", "total-not-reset")(lambda X, q: np.cumsum(((X - q) ** 2).sum(1)) ** 0.5)
+wrong("distances_to", "wrong-shape")(lambda X, q: [r for r in cdist([q], X)[0] if r > 0])
+right(other)(lambda D: hide_the_diagonal(D.astype(float)))
+wrong(byte, "unrecognised")(lambda a, b: round(np.linalg.norm(1.0 * a - b)))
+wrong(hub, "whole-numbers")(lambda q, n: (q + steps(q, n) / 2).astype(q.dtype))
+wrong(hub, "whole-numbers")(lambda q, n: q * (1 + steps(q, n) / 10))
+
+
+@wrong(contrast, "unrecognised")
+def one_extreme_at_a_time(X, q):
+    near, far = np.inf, 0
+    for distance in np.linalg.norm(X - q, axis=1):
+        if distance < near:
+            near = distance
+        elif distance > far:
+            far = distance
+    return (far - near) / near

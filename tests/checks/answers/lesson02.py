@@ -357,10 +357,9 @@ wrong("best_direction", "unrecognised")(
 )
 wrong("hiding_direction", "lost-sign")(lambda u, v: abs(v - u)[::-1] * [1, -1])
 wrong("hiding_direction", "half-turned")(lambda u, v: abs(v - u)[::-1])
-wrong("project_onto_line", "unrecognised")(
-    lambda X, a: (np.outer(X @ a, a) / (a @ a)).astype(X.dtype)
-)
-wrong("project_onto_axes", "unrecognised")(lambda X, A: (X @ A.T, (X @ A.T @ A).astype(X.dtype)))
+# The exercise promises arrays of floats, so a result may be made like its input.
+right(line)(lambda X, a: feet(X, a).astype(X.dtype))
+right(axes)(lambda X, A: (X @ A.T, (X @ A.T @ A).astype(X.dtype)))
 
 
 @wrong("count_axes", "counts-rounding")
@@ -376,3 +375,27 @@ def compares_with_a_signed_maximum(X):
 wrong("projection_error", "matrix-norm")(
     lambda X, a: np.linalg.norm(X - np.outer(X @ unit(a), unit(a)), ord=2) ** 2
 )
+wrong(best, "unrecognised")(lambda X, C: np.where(C[np.argmin(errors(X, C))] == C)[0][0])
+wrong(best, "unrecognised")(lambda X, C: np.argmin([np.linalg.norm(X - feet(X, a), 2) for a in C]))
+wrong(hide, "singular-matrix")(lambda u, v: np.linalg.solve([u, v], [1, 1]))
+wrong(hide, "zero-vector")(lambda u, v: np.round(u - v)[::-1] * [1, -1])
+wrong(angle, "equal-squares")(
+    from_sums(lambda a, b, c: 45 if a == c else half * np.arctan2(2 * b, a - c))
+)
+wrong(angle, "unrecognised")(
+    from_sums(lambda a, b, c: half * abs(np.arctan(2 * b / (a - c))) + 90 * (a < c))
+)
+wrong(count, "loose-threshold")(counting(lambda left, row, X: left > 1e-3 * np.abs(X).max()))
+
+
+@wrong("sculpt", "singular-matrix")
+def in_the_first_two_features(e1, e2, first, second):
+    return np.linalg.solve([e1[:2], e2[:2]], [first, second]).T @ np.eye(2, len(e1))
+
+
+@wrong(straight, "wrong-projection")
+def subtracts_only_positive_scores(A):
+    done = []
+    for a in A:
+        done.append(unit(a - sum((a @ e) * e for e in done if a @ e > 1e-10)))
+    return done

@@ -384,3 +384,39 @@ wrong("components_for", "not-shares")(
 
 
 wrong("compression_gain", "missing-brackets")(lambda n, d, p: (n * d - n * p - p * d - d) / n * d)
+wrong(count, "nearly-enough")(lambda v, f: np.argmax(shares(v).round(4) >= f) + 1)
+wrong(rebuild, "unrecognised")(lambda X, p: np.array(with_the_course_axes(X, p), X.dtype))
+wrong(even, "returned-none")(
+    lambda d, p: next((n for n in range(10_000) if n * p + p * d + d < n * d), None)
+)
+wrong(back, "unrecognised")(lambda L, low, step, A, m: (L * step + low).astype(L.dtype) @ A + m)
+wrong(ink, "nothing-left")(lambda A, size: peaking(dropped(np.arange(A.shape[1]), A), size))
+wrong(keep, "weak-signal")(lambda v: sum(v > 1.6 * np.median(v)))
+wrong(keep, "too-strict")(lambda v: sum(v > 2.5 * np.median(v)))
+
+
+@wrong(count, "integer-array")
+def divides_in_place(variances, fraction):
+    totals = np.cumsum(variances)
+    totals /= totals[-1]
+    return np.argmax(totals >= fraction) + 1
+
+
+@wrong(rebuild, "unsorted")
+def trusts_the_order_of_eig(X, p):
+    V = np.linalg.eig(np.cov(X.T))[1][:, :p].real
+    return (X - X.mean(0)) @ V @ V.T + X.mean(0)
+
+
+@wrong("quantize", "wrong-step")
+def highest_starts_at_zero(values, bits):
+    step = (values.max(initial=0) - values.min()) / (2**bits - 1)
+    return np.round((values - values.min()) / step), values.min(), step
+
+
+@wrong(share, "better-share")
+def stops_at_sixteen_bits(variances, budget):
+    bits = np.zeros(len(variances))
+    for _ in range(budget):
+        bits[np.argmax(variances / 4**bits * (bits < 16))] += 1
+    return bits

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 from numpy.linalg import norm, svd
+from scipy.sparse.linalg import svds
 from scipy.spatial.distance import cdist, cosine
 
 from tests.checks.samples import equivalent, right, wrong
@@ -416,3 +417,29 @@ wrong("cosine_scores", "correlation")(lambda X, q: [np.corrcoef(x, q)[0, 1] for 
 def correlates_the_columns(counts, j, k):
     U, s, Vt = np.linalg.svd(counts)
     return np.corrcoef(U[:, :k] * s[:k] @ Vt[:k], rowvar=False)[j]
+
+
+wrong("low_rank", "unrecognised")(lambda A, k: rebuild(A, range(k)).astype(A.dtype))
+wrong("cosine_scores", "unrecognised")(lambda X, q: cos(X, q).astype(X.dtype))
+wrong("cosine_scores", "wrong-shape")(lambda X, q: 1 - cdist(X, [q], "cosine").squeeze())
+wrong(lsi, "unrecognised")(lambda C, q, k: abs(search(C, q, svd(C).Vh[:k].T)))
+wrong(lsi, "unsorted")(lambda C, q, k: search(C, q, np.linalg.eig(C.T @ C)[1][:, :k].real))
+wrong(lsi, "raised-error")(
+    lambda C, q, k: search(C, q, svds(1.0 * C, k, v0=np.ones(min(C.shape)))[2].T)
+)
+wrong(related, "unrecognised")(lambda C, j, k: around(C.T @ svd(C).U[:, :k], j).clip(0))
+wrong(fold, "unrecognised")(lambda D, c: c @ (D / norm(D, axis=0)).astype(D.dtype))
+
+
+@wrong(mend, "zero-entry")
+def signs_from_the_first_row(A, k):
+    U, s, Vt = both_by_eigh(A, k)
+    return U * np.where(U[0] * (Vt @ A[0]) < 0, -1, 1), s, Vt
+
+
+@wrong(synonyms, "words-meet")
+def linked_by_the_next_term(d, i, j, k):
+    link, table = (max(i, j) + 1) % d, np.zeros((d, d))
+    table[0, [i, link]] = table[1, [j, link]] = 1
+    table[range(2, k + 1), sorted(set(range(d)) - {i, j, link})[: k - 1]] = 2
+    return table
