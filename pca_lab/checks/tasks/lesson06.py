@@ -85,8 +85,10 @@ def _galleries(rng: Generator) -> list[tuple[Array, Array]]:
         + 0.003 * rng.random(gallery.shape[1])
         for gallery in galleries
     ]
-    scales = [1, 1e7, 1e-8, 1]
-    return [(s * y, s * G) for s, y, G in zip(scales, probes, galleries, strict=True)]
+    cases = [(s * y, s * G) for s, y, G in zip([1, 1e12, 1e-8, 1], probes, galleries, strict=True)]
+    y = rng.integers(-9, 9, 2)
+    G = y + np.array([[0, 5], [6, -4], [3, -3]])  # by city blocks, the first row is the nearest
+    return [*cases, (y, G), (y, G[::-1].copy()), (G[1].copy(), G)]
 
 
 CITY_BLOCK = (
@@ -95,6 +97,10 @@ CITY_BLOCK = (
 ENTRIES_REVERSED = (
     "You reversed the entries of each eigenvector. `eigh` gives columns, so reverse only those: "
     "`[::-1]` reverses the rows, and `np.flip` with no `axis` reverses both."
+)
+EXACT_MATCH = (
+    "It goes wrong only when a distance is exactly 0. That is the best match of all: don't skip "
+    "it, or let 0 stand for “none found yet”."
 )
 SUMMED_FIRST = "You added the differences before squaring them, so they cancel. Square first."
 
@@ -140,7 +146,10 @@ TASKS = (
         section=SMALL_MATRIX,
         claim="Entry (i, j) should be the dot product of centred images i and j.",
         solve=snapshot_matrix,
-        draw=lambda rng: [(X,) for X, _ in _images(rng)] + [(1e-6 * cloud(rng, 6, 4),)],
+        draw=lambda rng: (
+            [(X,) for X, _ in _images(rng)]
+            + [(1e-6 * cloud(rng, 6, 4),), (rng.integers(0, 256, (4, 6)),)]
+        ),
         invariant=lambda B, X: B / X.var(axis=0).sum(),
         mistakes=[
             Mistake("no-centring", NO_CENTRING, like=_gram),
@@ -406,9 +415,7 @@ TASKS = (
                 "starting-value",
                 "It goes wrong only when every face is very far away. If your search starts from "
                 "a large number, start from `np.inf`.",
-                when=lambda out, scores, gallery: (
-                    out[1] <= 1e6 + 1 < closest_face(scores, gallery)[1]
-                ),
+                when=lambda out, scores, gallery: out[1] <= 1e11 < closest_face(scores, gallery)[1],
             ),
             Mistake(
                 "missing-axis",
@@ -427,9 +434,10 @@ TASKS = (
                 "first, and then take the length.",
                 like=lambda scores, gallery: _closest(abs(norm(gallery, axis=1) - norm(scores))),
             ),
+            Mistake("exact-match", EXACT_MATCH, when=lambda out, *row: not closest_face(*row)[1]),
             Mistake(
                 "skips-nearest",
-                "That is the second nearest. The visitor is not in the gallery, so skip nothing.",
+                "That is the second nearest. Every row of the gallery counts, so skip nothing.",
                 like=lambda scores, gallery: _closest(
                     distances_to(gallery, scores), lambda d: d.argsort()[1]
                 ),
@@ -440,7 +448,7 @@ TASKS = (
                 "the best distance so far, and not the last that you measured.",
                 when=lambda out, scores, gallery: (
                     out[0] == closest_face(scores, gallery)[0]
-                    and np.isclose(out[1] / distances_to(gallery, scores), 1).any()
+                    and np.isclose(out[1], distances_to(gallery, scores), atol=0).any()
                 ),
             ),
             Mistake(
@@ -448,7 +456,7 @@ TASKS = (
                 "The distance is right, but the index is not its row's, counting from 0. In a "
                 "loop, note the index only when you find a nearer face.",
                 when=lambda out, scores, gallery: np.isclose(
-                    out[1] / closest_face(scores, gallery)[1], 1
+                    out[1], closest_face(scores, gallery)[1], atol=0
                 ),
             ),
             Mistake(

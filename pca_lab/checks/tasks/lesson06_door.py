@@ -9,9 +9,7 @@ from numpy.random import Generator
 from pca_lab.arrays import Array
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson06_puzzles import REFUSING
-from pca_lab.reference.eigenfaces import (
-    door_verdicts,
-)
+from pca_lab.reference.eigenfaces import door_verdicts
 
 
 def _rates(welcome: Array, unwelcome: Array, threshold: float) -> tuple[float, float]:
@@ -19,16 +17,16 @@ def _rates(welcome: Array, unwelcome: Array, threshold: float) -> tuple[float, f
 
 
 def _queues(rng: Generator) -> list[tuple[Array, Array, float]]:
-    """Two groups of unequal size, each with a visitor on, under and over the threshold."""
+    """Two groups of unequal size, each with a visitor on, under and over the threshold at first."""
     cases = []
     for sizes in [(1, 2), (int(rng.integers(15, 30)), 8), (4, int(rng.integers(9, 20)))]:
-        threshold = float(rng.integers(5, 10))
+        threshold = rng.integers(5, 10).item() + 0.25
         welcome, unwelcome = (
             threshold + rng.permutation(np.r_[-2, 0, 3, rng.integers(low, low + 6, size)])
             for size, low in zip(sizes, (-4, -1), strict=True)
         )
         cases.append((welcome, unwelcome, threshold))
-    return cases
+    return [*cases, (welcome, unwelcome, 0.1), (welcome, unwelcome, 20.0)]
 
 
 def _total(threshold: Array | float, welcome: Array, unwelcome: Array) -> float:
@@ -57,16 +55,18 @@ def _overlaps(rng: Generator) -> list[tuple[Array, Array]]:
     """Each case springs one trap, so that failing it tells which.
 
     In two, counting heads misleads, and in the next, balancing the rates does. Two have a best
-    interval too narrow for a grid. In the last, welcome and unwelcome visitors tie.
+    interval too narrow for a grid. In the next, welcome and unwelcome visitors tie, and are best
+    refused. In the last, the very first candidate makes no errors.
     """
     orders = [
         ("wwwuwu", 1.0, None),
         ("wwwwwwuuwwwuwwwu", 1.0, None),
         ("wuuwuuuuuuuu", 1.0, None),
         ("wwwuuwuwuwuwuu", 1.0, None),
-        ("wuwwwwwuuwuuuu", 300.0, 2e-5),
+        ("uwwwwwwuuwuuuu", 300.0, 2e-5),
         ("wwuwwwwuuuwuuu", 1e-6, 2e-5),
-        ("wwwwuwwuuuuu", 1.0, 0),
+        ("wuwwuwuuuwu", 1.0, 0),
+        ("wuu", 1.0, None),
     ]
     cases = []
     for order, unit, narrow in orders:
@@ -103,7 +103,9 @@ def _arrivals(rng: Generator) -> list[tuple[Array, Array, Array, float, float]]:
         across, up = rng.permutation(np.mgrid[-1:2, -1:2].reshape(2, -1).T).T.astype(float)
         people = rng.integers(1, 41, 9)
         cases.append((face + across, person + up, people, float(face), float(person)))
-    return cases
+    # One person is nearest to all four, and is refused at both ends of the queue.
+    off_space, gaps = np.array([[9, 5.25, 3, 9], [8, 3.25, 8, 1]])
+    return [*cases, (off_space, gaps, people[[0] * 4], 5.5, 3.5)]
 
 
 def _refusals(verdicts: Array) -> Array:
@@ -123,6 +125,11 @@ DOOR = (
         solve=_rates,
         draw=_queues,
         mistakes=[
+            Mistake(
+                "all-on-one-side",
+                "It goes wrong only when everybody is on the same side of the threshold.",
+                when=lambda out, *door: 0 in _rates(*door),
+            ),
             Mistake(
                 "boundary",
                 BOUNDARY,
@@ -182,7 +189,7 @@ DOOR = (
                 "distances-for-counts",
                 "You averaged the distances themselves. Average the `True` and `False` of the "
                 "comparison.",
-                when=lambda out, good, bad, t: np.isclose(out[0], good[good > t].mean()),
+                like=lambda good, bad, t: (good[good > t].mean(), bad[bad <= t].mean()),
             ),
             Mistake(
                 "one-group",
@@ -211,6 +218,12 @@ DOOR = (
         draw=_overlaps,
         invariant=_total,
         mistakes=[
+            Mistake(
+                "perfect-first",
+                "It goes wrong only when the smallest distance is a threshold with no errors. Is "
+                "that one tried, and is a sum of 0 kept as the best?",
+                when=lambda out, good, bad: _total(good.min(), good, bad) == 0,
+            ),
             Mistake(
                 "indices-for-values",
                 "That is the position of the best candidate, as `np.argmin` gives it. Return "
@@ -261,12 +274,6 @@ DOOR = (
                 when=lambda out, good, bad: np.isclose(out, _total(_best(good, bad), good, bad)),
             ),
             Mistake(
-                "last-candidate",
-                "That is just the last distance. Return the best candidate so far, and not the "
-                "one at which the loop ends.",
-                when=lambda out, good, bad: out in (good[-1], bad[-1], max(*good, *bad)),
-            ),
-            Mistake(
                 "boundary",
                 "That is exactly an unwelcome visitor's distance, so it lets that visitor in. "
                 "Are the welcome distances among your candidates? Check each `<` against "
@@ -276,6 +283,12 @@ DOOR = (
                     and _total(out * (1 - 1e-9), good, bad)
                     < _total(_best(good, bad), good, bad) + 1e-9
                 ),
+            ),
+            Mistake(
+                "last-candidate",
+                "That is just the last distance. Return the best candidate so far, and not the "
+                "one at which the loop ends.",
+                when=lambda out, good, bad: out in (good[-1], bad[-1], max(*good, *bad)),
             ),
             Mistake(
                 "grid",

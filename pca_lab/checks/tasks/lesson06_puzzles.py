@@ -56,9 +56,9 @@ def _forgery_flaw(
 
 
 def _doors(rng: Generator) -> list[tuple[Array, Array, Array, Array, float]]:
-    """The limit is a share of the gap. In one case it is 0, and in one the photograph is in."""
+    """The limit is a share of the gap. In one case it is 0, and in one x is just within it."""
     cases = []
-    sizes = [(3, 1, 0.3, 1), (20, 5, 0.7, 1e-6), (8, 3, 0, 1), (9, 2, 1.6, 1), (6, 4, 0.2, 255)]
+    sizes = [(3, 1, 0.3, 1), (20, 5, 0.87, 1e-6), (8, 3, 0, 1), (9, 4, 1.1, 1), (6, 4, 0.2, 255)]
     for d, p, share, scale in sizes:
         x, mean, axes = 2 * direction(rng, d), direction(rng, d), rotation(rng, d)[:p]
         step = 2 * direction(rng, p)

@@ -7,7 +7,7 @@ from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, direction, unsigned
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson06 import ENTRIES_REVERSED
+from pca_lab.checks.tasks.lesson06 import ENTRIES_REVERSED, EXACT_MATCH
 from pca_lab.checks.tasks.lesson07_puzzles import RIGGED_AXIS, SILENT_PARTNER, STAIN_PROOF, line
 from pca_lab.checks.tasks.lesson07_scatter import (
     AVERAGED,
@@ -36,15 +36,17 @@ TWO_CLASSES = "Two classes by hand"
 
 
 def _pairs(rng: Generator) -> list[tuple[Array, Array]]:
+    X, y = draw_classes(rng, [3, 4], 2)
     return [
-        draw_classes(rng, [3, 4], 2),
+        (X, y),
+        (X[:, ::-1].copy(), y),  # `eig` puts the best direction first in only one of these two
         draw_classes(rng, [25, 7], 4, unit=1e4),
         draw_classes(rng, [6, 14], 3, lowest=-30),
     ]
 
 
 def _directions(rng: Generator) -> list[tuple[Array, Array, Array]]:
-    lengths = (1, 1e3, 0.05)
+    lengths = (1, 1, 1e3, 0.05)
     return [
         (*scatter_matrices(X, y), length * direction(rng, X.shape[1]))
         for (X, y), length in zip(_pairs(rng), lengths, strict=True)
@@ -58,11 +60,13 @@ def _gap(X: Array, y: Array) -> Array:
 def _problems(rng: Generator) -> list[tuple[Array, Array, int]]:
     """Scatter matrices whose Fisher ratios are well apart, and a number of axes."""
     cases = []
-    for d, rank, p, unit, apart in [(2, 1, 1, 1, 0.1), (6, 4, 3, 1e3, 1e3), (3, 3, 2, 1, 1e-9)]:
+    sizes = [(2, 1, 1, 1, 0.1), (6, 4, 3, 1e3, 1e3), (3, 3, 2, 1, 1e-9), (2, 2, 2, 1, 1)]
+    for d, rank, p, unit, apart in sizes:
         root = unit * np.linalg.cholesky(total_scatter(cloud(rng, 12, d)))
         ratios = apart * total_scatter(cloud(rng, rank + 1, d))
         cases.append((root @ root.T, root @ ratios @ root.T, p))
-    return cases
+    within, between, p = cases[0]  # `eig` sorts rightly for only one order of these two features
+    return [*cases, (np.flip(within).copy(), np.flip(between).copy(), p)]
 
 
 def _along(axes: Array, wanted: Array) -> bool:
@@ -112,10 +116,12 @@ def _among(rows: Array, table: Array) -> bool:
 def _exams(rng: Generator) -> list[tuple[Array, Array, Array]]:
     """The larger ones are crowded, so that another distance finds other neighbours."""
     cases = []
-    sizes = [(4, 3, 2, 1), (40, 60, 5, 1e-4), (25, 25, 3, 1e6), (6, 1, 3, 1), (30, 40, 4, 1)]
+    sizes = [(4, 3, 2, 1), (40, 60, 5, 1e-4), (25, 25, 3, 1e12), (6, 1, 3, 1), (30, 40, 4, 1)]
     for n, m, d, unit in sizes:
         points = unit * cloud(rng, n + m, d)
         cases.append((points[:n], rng.permutation(np.arange(n) % 9 * 50 - 40), points[n:]))
+    # Some rows are in both sets, with so few binary digits that any formula puts them 0 apart.
+    points[:4] = points[n : n + 4] = np.round(points[:4] * 1024) / 1024
     return cases
 
 
@@ -428,8 +434,7 @@ TASKS = (
             ),
             Mistake(
                 "skips-nearest",
-                "You took the second nearest. A test row is not among the training rows, so "
-                "there is no self to skip.",
+                "You took the second nearest. Every training row counts, so skip nothing.",
                 like=lambda X, y, T: y[pairwise_distances(T, X).argsort(axis=1)[:, 1]],
             ),
             Mistake(
@@ -454,6 +459,7 @@ TASKS = (
                 "Those are the nearest rows themselves. Look up their labels, in `y_train`.",
                 like=lambda X, y, T: X[nearest(T, X)],
             ),
+            Mistake("exact-match", EXACT_MATCH, right_on=lambda X, y, T: (X, y, T * (1 + 1e-6))),
             Mistake(
                 "carried-over",
                 "It is right for one test row alone, but not for several. Each needs a fresh "

@@ -28,17 +28,19 @@ def _steps(x: Array, y: Array) -> Array:
 
 def _weak_features(rng: Generator) -> list[tuple[Array, Array, float]]:
     cases = []
-    for sizes, unit, gain in [([3, 4], 1, 2), ([30, 11], 1e3, 40), ([8, 15], 0.1, 5)]:
+    for sizes, unit, gain in [([3, 5], 1, 2), ([30, 11], 1e3, 40), ([8, 15], 0.1, 5)]:
         y = rng.permutation(np.repeat(rng.choice(20, 2, replace=False), sizes))
         spread = _steps(rng.permutation(len(y)) + rng.uniform(0, 1, len(y)), y)
         x = 5 + (y == y.max()) + rng.uniform(1, 2) * spread / spread.std()
         cases.append((unit * x.round(2), y, round(gain * rng.uniform(1.1, 2), 1)))
-    return cases
+    # The statement's example, whose steps are all of one size: no power of them is anything new.
+    x, y = np.array([0.0, 0, 2, 2, 1, 1, 3, 3]), np.repeat([4, -3], 4)
+    return [*cases, (x, y, round(rng.uniform(1.2, 1.8), 1))]
 
 
 def _silent_partner(x: Array, y: Array, gain: float) -> Array:
     steps = _steps(x, y)
-    other = _without(_steps(steps**2, y), steps)
+    other = np.linalg.qr(np.c_[y == y[0], y != y[0], steps], mode="complete").Q[:, 3]
     return np.sqrt(gain - 1) * steps / steps.std() + other / other.std()
 
 
@@ -133,7 +135,7 @@ SILENT_PARTNER = Task(
 
 def _nearly_square(rng: Generator) -> list[tuple[Array, Array]]:
     """With more features, rounding would decide whether a plain `pinv` works once centred."""
-    tables = [small_table(rng, 4, 3), rng.normal(3, 1, (12, 11)), 1e3 * cloud(rng, 7, 6)]
+    tables = [small_table(rng, 4, 3), cloud(rng, 12, 11), 1e3 * cloud(rng, 7, 6)]
     labels = [rng.integers(-9, 9) + np.array([0, 2, 7, 3])[:c] for c in (3, 4, 3)]
     return [(X, rng.permutation(np.resize(y, len(X)))) for X, y in zip(tables, labels, strict=True)]
 
@@ -234,7 +236,9 @@ def _stains(rng: Generator) -> list[tuple[Array, Array, Array]]:
     cases = [(np.array([[4.0, 1, 0], [1, 2, 1], [0, 1, 3]]), np.array([1.0, -2, 0]), 1.0)]
     for d, unit in [(6, 1.0), (4, 100.0)]:
         cases.append((20 * covariance(unit * cloud(rng, 20, d)), unit * direction(rng, d), unit))
-    return [(within, gap, unit * direction(rng, len(gap))) for within, gap, unit in cases]
+    stained = [(within, gap, unit * direction(rng, len(gap))) for within, gap, unit in cases]
+    stained[1][2][[0, -1]] = 0  # a stain need not touch every feature
+    return stained
 
 
 def _stain_proof(within: Array, gap: Array, stain: Array) -> Array:

@@ -20,13 +20,18 @@ REPRESENTATIVE = "Is it representative?"
 
 
 def _splits(rng: Generator) -> list[tuple[Array, float]]:
-    plans = [((3, 4), 0.5), ((3, 8, 13), 0.25), ((21, 9, 1), 0.75), ((2, 5), 1.0)]
+    plans = [((3, 4), 0.5), ((3, 8, 13), 0.25), ((21, 9, 1), 0.75), ((2, 5), 1.0), ((3, 2), 0.0)]
     return [(draw_labels(rng, *sizes), fraction) for sizes, fraction in plans]
 
 
 def _last(y: Array, fraction: float, whole: Callable[[Array], Array] = np.floor) -> Array:
     same = y[:, None] == y
     return np.triu(same).sum(axis=1) <= whole(fraction * same.sum(axis=1))
+
+
+def _from_the_end(whole: Callable[[Array], Array]) -> Callable[..., Array]:
+    """The mask from `rows[-count:]`, which is every row when the count is 0."""
+    return lambda y, fraction: _last(y, fraction, lambda m: np.where(whole(m), whole(m), np.inf))
 
 
 def _tails_only(test: Array, y: Array, fraction: float) -> bool:
@@ -45,6 +50,7 @@ def _two_sets(rng: Generator) -> list[tuple[Array, Array, int]]:
     small = (small_table(rng, 4, 2), small_table(rng, 3, 2), 1)
     return [
         small,
+        (small[0][:, ::-1].copy(), small[1].copy(), 1),  # so that an unsorted `eig` shows
         (cloud(rng, 20, 5), cloud(rng, 8, 5), 3),
         (1e-6 * cloud(rng, 6, 7), 1e-6 * cloud(rng, 6, 7), 2),
         (1e6 * cloud(rng, 9, 3), 1e6 * cloud(rng, 12, 3), 3),
@@ -76,6 +82,7 @@ def _near_copies(rng: Generator) -> list[tuple[Array, Array, float]]:
         test = train[rng.integers(n, size=m)] + np.pad(steps[:m], [(0, 0), (d - 2, 0)])
         cases.append((scale * train, scale * rng.permutation(test), scale * 5.0))
     X_train, X_test, radius = cases[1]
+    cases += [(X_train, X_test + 1000, radius), (X_train, X_train[[0, -1]], radius)]  # none, all
     return [*cases, (X_train, X_test, 0.0), (np.vstack([X_train, X_train[:8]]), X_test, radius)]
 
 
@@ -107,16 +114,17 @@ def _counts(marked: Array, groups: Array) -> Array:
 
 
 def _collections(rng: Generator) -> list[tuple[Array, Array]]:
+    """Labels for which the usual ways to make one number of a pair give some number twice."""
     cases = []
-    for classes, conditions, fewest, step in [
-        (2, 2, 1, 2),
-        (3, 2, 3, 2),
-        (2, 3, 2, 2),
-        (2, 2, 2, 20),
+    for classes, conditions, fewest in [
+        ([3, 4], [0, 2], 1),
+        ([0, 3, 10], [0, 1], 3),
+        ([1, 5], [0, 2, 4], 2),
+        ([3, 5], [0, 20], 2),
     ]:
-        count = classes * conditions
-        cell = rng.permutation(np.repeat(range(count), fewest + rng.permutation(count)))
-        cases.append((3 + 2 * (cell // conditions), step * (cell % conditions)))
+        pairs = np.array([(label, condition) for label in classes for condition in conditions])
+        rows = rng.permutation(np.repeat(pairs, fewest + rng.permutation(len(pairs)), axis=0))
+        cases.append((rows[:, 0].copy(), rows[:, 1].copy()))
     return cases
 
 
@@ -185,22 +193,24 @@ TASKS = (
                 "You held out the first rows of each class. Take the last.",
                 like=lambda y, fraction: _last(y[::-1], fraction)[::-1],
             ),
-            Mistake(
+            *variants(
                 "rounds-up",
                 "The number held out was rounded up. That also happens if you round the "
                 "training size down.",
-                like=lambda y, fraction: _last(y, fraction, np.ceil),
+                lambda y, fraction: _last(y, fraction, np.ceil),
+                _from_the_end(np.ceil),
             ),
-            Mistake(
+            *variants(
                 "rounds-to-nearest",
                 "The number held out was rounded to the nearest. Round it down.",
-                like=lambda y, fraction: _last(y, fraction, np.round),
+                lambda y, fraction: _last(y, fraction, np.round),
+                _from_the_end(np.round),
             ),
             Mistake(
                 "minus-zero-slice",
                 "A class that should give no rows gave all of them. A slice from -0 starts at "
                 "the beginning.",
-                like=lambda y, fraction: _last(y, fraction, lambda m: np.where(m < 1, np.inf, m)),
+                like=_from_the_end(np.floor),
             ),
             Mistake(
                 "indices-for-mask",
@@ -590,16 +600,6 @@ TASKS = (
                 ),
             ),
             Mistake(
-                "pairs-left-out",
-                "Some combinations keep nothing. Visit every class with every condition, in two "
-                "nested loops: `zip` only pairs first with first.",
-                when=lambda keep, y, condition: (
-                    keep.any()
-                    and _counts(keep, _cells(y, condition)).min() == 0
-                    and len(set(_counts(keep, _cells(y, condition)))) == 2
-                ),
-            ),
-            Mistake(
                 "too-few-kept",
                 "The combinations are level, but you could keep more of each: as many as the "
                 "rarest has.",
@@ -615,10 +615,21 @@ TASKS = (
             ),
             Mistake(
                 "sum-as-label",
-                "Different combinations were counted as one. Adding a class to a condition "
-                "can give two of them the same number.",
+                "Different combinations were counted as one. Adding a class to a condition, even "
+                "with a factor, can give two of them the same number.",
                 when=lambda keep, y, condition: any(
-                    _even(keep, k * y + condition) for k in (1, 2, 10)
+                    _even(keep, k * y + condition) or _even(keep, y + k * condition)
+                    for k in range(1, 11)
+                ),
+            ),
+            Mistake(
+                "pairs-left-out",
+                "Some combinations keep nothing. Visit every class with every condition, in two "
+                "nested loops: `zip` only pairs first with first.",
+                when=lambda keep, y, condition: (
+                    keep.any()
+                    and _counts(keep, _cells(y, condition)).min() == 0
+                    and len(set(_counts(keep, _cells(y, condition)))) == 2
                 ),
             ),
             Mistake(

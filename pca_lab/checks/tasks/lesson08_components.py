@@ -22,7 +22,8 @@ def draw_labels(rng: Generator, *sizes: int) -> Array:
 def _grouped_scores(rng: Generator) -> list[tuple[Array, Array]]:
     few, many = draw_labels(rng, 2, 3), draw_labels(rng, 4, 15, 9, 1)
     scores = (cloud(rng, 29, 3) + 0.3 * many[:, None]) * [1e-2, 1, 1e5]
-    return [(small_table(rng, 5, 2), few), (scores, many), (cloud(rng, 5, 1), 100 + few)]
+    cases = [(small_table(rng, 5, 2), few), (scores, many - 5), (cloud(rng, 5, 1), 100 + few)]
+    return [*cases, (rng.integers(0, 20, (29, 2)), many)]
 
 
 def _group_means(scores: Array, groups: Array) -> Array:
@@ -186,6 +187,17 @@ COMPONENT_TASKS = (
                 lambda S, groups: _share_over(S, groups, [groups.max()]),
                 lambda S, groups: _share_over(S, groups, [groups.min()]),
                 lambda S, groups: _share_over(S, groups, np.unique(groups)[:2]),
+            ),
+            Mistake(
+                "whole-numbers",
+                "It goes wrong only for scores that are whole numbers. An array that is made like "
+                "them can't hold a mean's decimals, so start with `.astype(float)`.",
+                right_on=lambda S, groups: (S.astype(float), groups),
+            ),
+            Mistake(
+                "negative-labels",
+                "It goes wrong only when a label is negative. Loop over `np.unique(groups)`.",
+                right_on=lambda S, groups: (S, groups - min(0, groups.min())),
             ),
         ],
     ),

@@ -128,7 +128,7 @@ WINNING_SCORE = Task(
 def _unmarked(rng: Generator) -> list[tuple[Array, Array, float]]:
     """Images that vary apart from their labels, 0.6 as much as the best mark could."""
     cases = []
-    for n, d, budget in [(6, 600, 0.1), (14, 784, 3.0), (10, 900, 1e-6)]:
+    for n, d, budget in [(6, 600, 0.1), (14, 784, 3.0), (10, 902, 1e-6)]:
         y = rng.permutation(n) % 2
         scores = np.linalg.qr(np.c_[np.ones(n), y, rng.standard_normal((n, 3))]).Q[:, 2:]
         axes = np.linalg.qr(rng.standard_normal((d, 3))).Q.T
@@ -232,10 +232,12 @@ WATERMARK = Task(
 
 def _studies(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
     cases = []
-    for n, d, k in [(8, 4, 1), (48, 60, 6), (36, 25, 3)]:
+    for n, d, k in [(8, 4, 1), (48, 60, 6), (36, 25, 3), (14, 3, 3)]:
         order = rng.permutation(n)
         X = rng.normal(2, 1, (n, d)) * 10 ** rng.uniform(-2, 2, d)
-        cases.append((X, order % 2, order >= n // 2 + 1, k))
+        test = order > n // 2
+        X[test] *= rng.uniform(0.5, 2, d)  # so that it shows if they help to set the deviations
+        cases.append((X, order % 2, test, k))
     return cases
 
 

@@ -65,8 +65,9 @@ def _one_sum_of_parts(X: Array, W: Array, H: Array) -> tuple[Array, Array]:
 
 
 def _new_samples(rng: Generator) -> list[tuple[Array, Array, int]]:
-    tables = factorisations(rng)
-    return [(X, H, steps) for (X, _, H), steps in zip(tables, (1, 2, 40, 3), strict=True)]
+    # The long run is on dim samples, whose weights seem to have settled well before they have.
+    plans = zip(factorisations(rng), (1, 1, 0.005, 1), (1, 2, 40, 3), strict=True)
+    return [(unit * X, H, steps) for (X, _, H), unit, steps in plans]
 
 
 def _weights(X: Array, H: Array, steps: int, parts_move: bool = False, tiny: float = TINY) -> Array:
@@ -246,6 +247,12 @@ TASKS = (
                 "Some weights are negative. Least squares allows that, and the multiplicative "
                 "update never does.",
                 when=lambda W, X, H, steps: W.min() < 0 or np.allclose(W, X @ np.linalg.pinv(H)),
+            ),
+            Mistake(
+                "stops-early",
+                "It is right for a few steps, but not for many. Take every step, even if `W` "
+                "seems to have settled.",
+                right_on=lambda X, H, steps: (X, H, min(steps, 3)),
             ),
         ],
     ),

@@ -107,6 +107,7 @@ def _double_exposures(rng: Generator) -> list[Pair]:
         W, H = rng.uniform(0.5, 2, (n, 2)).round(1), rng.uniform(1, 3, (2, d)).round(1)
         W[np.diag_indices(2)] += 2  # so that neither factor is near to rank 1
         H[np.diag_indices(2)] += [9, 4]
+        H[:, 0] /= 10 if d > 5 else 1  # the pixel that reaches 0 first need not be a bright one
         cases.append((W, np.diag(units) @ rng.permutation(H, axis=1)))
     return cases
 

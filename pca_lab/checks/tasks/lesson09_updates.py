@@ -43,7 +43,7 @@ def factorisations(rng: Generator) -> list[tuple[Array, Array, Array]]:
     ]
     X, W, H = cases[-1]
     X[:, 2] = H[:, 2] = X[1] = W[1] = 0  # a black pixel and a blank sample, after an earlier step
-    X[0, 0] = W[3, 1] = H[2, 4] = 0
+    X[0, 1] = W[3, 1] = H[2, 4] = 0
     return cases
 
 

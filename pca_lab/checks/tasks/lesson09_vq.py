@@ -11,6 +11,7 @@ from pca_lab.arrays import Array
 from pca_lab.checks.inputs import small_table
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.task import Mistake, Task, variants
+from pca_lab.checks.tasks.lesson06 import EXACT_MATCH
 from pca_lab.reference.distances import pairwise_distances
 from pca_lab.reference.vq import vq_encode, vq_update
 
@@ -22,7 +23,9 @@ def _codebooks(rng: Generator) -> list[tuple[Array, Array]]:
     X, codebook = rng.uniform(1, 9, (150, 4)), rng.uniform(1, 9, (9, 4))
     tied = codebook[[0, 1, 0, 2, 3, 4]]
     few = small_table(rng, 5, 2), rng.permutation(small_table(rng, 3, 2))
-    return [few, (1e-6 * X, 1e-6 * codebook), (1e6 * X[:20], 1e6 * tied), (X[:60], codebook)]
+    exact = np.round(codebook * 1024) / 1024  # any formula puts these exactly 0 from themselves
+    own = np.r_[X[:57], exact[:3]], exact
+    return [few, (1e-6 * X, 1e-6 * codebook), (1e12 * X[:20], 1e12 * tied), own]
 
 
 def _code_distances(codes: Array, X: Array, codebook: Array) -> Array:
@@ -131,6 +134,7 @@ VQ_TASKS = (
                 "into one. Does the sum (or the norm) have an `axis`?",
                 like=lambda X, H: np.zeros(len(X)),
             ),
+            Mistake("exact-match", EXACT_MATCH, right_on=lambda X, H: (X * (1 + 1e-6), H)),
         ],
     ),
     Task(

@@ -451,3 +451,55 @@ wrong("door_error_rates", "length-of-tuple")(
 wrong("door_error_rates", "equal-groups")(
     lambda w, u, t: np.mean([(a > t, b <= t) for a, b in zip(w, u, strict=False)], axis=0)
 )
+
+
+@wrong("snapshot_matrix", "unrecognised")
+def centred_into_a_copy(X):
+    Z = X.copy()
+    Z[:] = X - X.mean(0)
+    return Z @ Z.T
+
+
+def scan(values, best=np.inf, index=0):
+    """A search for the least, in which a `best` of 0 means that there is none yet."""
+    for i, value in enumerate(values):
+        if not best or value < best:
+            index, best = i, value
+    return index, best
+
+
+task = "closest_face"
+wrong(task, "exact-match")(lambda y, G: scan(norm(G - y, axis=1), best=0))
+wrong(task, "starting-value")(lambda y, G: pick(np.minimum(norm(G - y, axis=1), 1e9)))
+wrong(task, "unrecognised")(lambda y, G: pick(norm(G - y, axis=1)[:-1]))
+wrong(task, "unrecognised")(lambda y, G: pick(norm(G - y, axis=1).astype(G.dtype)))
+wrong(task, "unrecognised")(lambda y, G: (i := abs(G - y).sum(1).argmin(), norm(G[i] - y)))
+wrong("door_error_rates", "all-on-one-side")(
+    lambda w, u, t: (1 - np.argmax(np.sort(w) > t) / len(w), np.argmax(np.sort(u) > t) / len(u))
+)
+
+
+@wrong("best_threshold", "boundary")
+def running_sum_splits_a_tie(w, u):
+    order = np.argsort(np.r_[w, u], kind="stable")
+    changes = np.repeat([-1 / len(w), 1 / len(u)], [len(w), len(u)])
+    return np.r_[w, u][order][changes[order].cumsum().argmin()]
+
+
+@wrong("best_threshold", "perfect-first")
+def no_errors_means_none_yet(w, u):
+    candidates = np.sort(np.r_[w, u])
+    return candidates[scan([sum(rates(w, u, t)) for t in candidates], best=0)[0]]
+
+
+wrong("best_threshold", "boundary")(
+    lambda w, u: min(w, key=lambda t: np.mean(w > t) + np.mean(u < t))
+)
+wrong("door_verdicts", "unrecognised")(
+    lambda e, g, who, *limits: [*one_by_one(e, g, who, *limits)[:-1], who[-1]]
+)
+
+
+@wrong("forged_photo", "already-in")
+def tested_by_city_blocks(x, t, m, A, limit):
+    return x if abs(t - A @ (x - m)).sum() <= limit else x + nudge(x, t, m, A, limit, -np.inf)

@@ -420,3 +420,30 @@ wrong("nearest_neighbor", "test-mean")(
 def best_distance_is_never_reset(X, y, T):
     D = cdist(T, X)
     return [y[D[: i + 1].argmin() % len(X)] for i in range(len(T))]
+
+
+task = "nearest_neighbor"
+wrong(task, "exact-match")(lambda X, y, T: y[np.where(D := cdist(T, X), D, np.inf).argmin(1)])
+wrong(task, "unrecognised")(lambda X, y, T: y[np.minimum(cdist(T, X), 1e9).argmin(1)])
+wrong("fisher_direction", "unsorted")(
+    lambda X, y: np.linalg.eig(inv(within(X, y)) @ between(X, y))[1][:, 0].real
+)
+wrong("fisher_axes", "wrong-shape")(
+    lambda W, B, p: scipy.linalg.eigh(B, W)[1].T[len(W) - 1 : len(W) - 1 - p : -1]
+)
+
+task = "silent_partner"
+right(task)(lambda x, y, gain: blend(x, y, (gain - 1) ** 0.5, steps(np.arange(len(x)) % 2, y)))
+wrong(task, "not-finite")(
+    lambda x, y, gain: blend(x, y, (gain - 1) ** 0.5, steps(steps(x, y) ** 2, y))
+)
+
+
+@wrong("stain_proof", "not-finite")
+def first_weight_eliminated(W, gap, v):
+    Q = np.r_[[-v[1:] / v[0]], np.eye(len(v) - 1)]
+    return Q @ inv(Q.T @ W @ Q) @ Q.T @ gap
+
+
+right("rigged_axis")(lambda X, y: inv(spread(X) + 1e-6 * np.eye(len(X.T))) @ (X - X.mean(0)).T @ y)
+wrong("fisher_axes", "unsorted")(lambda W, B, p: scaled(np.linalg.eig(inv(W) @ B)[1].real.T[:p], W))

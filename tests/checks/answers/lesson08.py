@@ -472,3 +472,45 @@ wrong(copies, "one-training-row")(lambda A, B, r: cdist(B, A)[:, 0] <= r)
 wrong(marks, "labels-as-numbers")(
     lambda t, s, g: [1 - abs(t - s)[g == k].mean() for k in np.unique(g)]
 )
+
+
+@wrong(share, "whole-numbers")
+def means_in_a_table_like_the_scores(S, groups):
+    means = np.zeros_like(S)
+    for group in set(groups):
+        means[groups == group] = S[groups == group].mean(0)
+    return means.var(0) / S.var(0)
+
+
+wrong(share, "negative-labels")(
+    lambda S, g: share_of([S[g == k] for k in range(g.max() + 1) if k in g], S, S.mean(0))
+)
+wrong(balance, "sum-as-label")(lambda y, c: level(y * len(set(c)) + c))
+wrong(balance, "sum-as-label")(lambda y, c: level(y * c.max() + c))
+wrong(balance, "sum-as-label")(lambda y, c: level(10 * c + y))
+wrong(mark, "brightness-changed")(lambda X, y, b: marked(X, y, np.resize([b, b, -b, -b], len(X.T))))
+
+
+@wrong(copies, "fraction-for-count")
+def an_empty_array_holds_floats(A, B, r):
+    found = np.full(len(B), False)
+    found[np.array([i for i, gaps in enumerate(cdist(B, A)) if gaps.min() <= r])] = True
+    return found
+
+
+@wrong(split, "raised-error")
+def one_in_so_many(y, fraction):
+    return [sum(y[i:] == c) <= sum(y == c) / (1 / fraction) for i, c in enumerate(y)]
+
+
+@wrong(genes, "raised-error")
+def some_gene_must_be_left_out(X, y, test, k):
+    gap = (X[~test & (y == 1)].mean(0) - X[~test & (y == 0)].mean(0)) / X[~test].std(0)
+    return study(X[:, np.argpartition(-abs(gap), k)[:k]], y, test, k)
+
+
+wrong(split, "rounds-up")(split_by(lambda rows, m: rows[-math.ceil(m) :]))
+wrong(copies, "unrecognised")(lambda A, B, r: cdist(B, A[: len(B)]).min(1) <= r)
+wrong(held, "unsorted")(
+    lambda A, B, p: [(X - A.mean(0)) @ np.linalg.eig(np.cov(A.T))[1][:, :p].real for X in (A, B)]
+)

@@ -473,3 +473,27 @@ for name in ("nmf_step", "divergence_step", "weighted_step"):
 wrong("divergence_step", "own-sums")(
     lambda X, W, H: (W, H * (W.T @ (X / (W @ H + 1e-9))) / H.sum(1)[:, None])
 )
+
+
+wrong("vq_encode", "exact-match")(lambda X, C: np.where(D := cdist(X, C), D, np.inf).argmin(1))
+wrong("vq_encode", "unrecognised")(lambda X, C: np.minimum(cdist(X, C), 1e9).argmin(1))
+wrong("weighted_step", "unrecognised")(lambda X, M, W, H: weighted()(X, M * (X > 0), W, H))
+
+
+@wrong("nmf_weights", "stops-early")
+def stops_once_it_seems_settled(X, H, steps):
+    W = np.ones((len(X), len(H)))
+    for _ in range(steps):
+        old, W = W, new_W(X, W, H)
+        if abs(W - old).max() < 1e-4:
+            break
+    return W
+
+
+@wrong("widest_wedge", "negative-parts")
+def cancels_the_brightest_pixel(W, H):
+    for a, b in [(0, 1), (1, 0)]:
+        amount = (H[a] / H[b])[H[b].argmax()]
+        H[a] -= amount * H[b]
+        W[:, b] += amount * W[:, a]
+    return W, H
