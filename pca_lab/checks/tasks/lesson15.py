@@ -10,7 +10,7 @@ from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_density import LOG_DENSITY
 from pca_lab.checks.tasks.lesson15_gaps import FILL_GAPS, GAP_BY_HAND, POSTERIOR
 from pca_lab.checks.tasks.lesson15_learning import HIDE_TO_DECEIVE, REFIT_FEATURE
-from pca_lab.checks.tasks.lesson15_model import FITTING, Step, alike
+from pca_lab.checks.tasks.lesson15_model import FITTING, ORDINARY_UNITS, Step, alike
 from pca_lab.checks.tasks.lesson15_puzzles import DREAM, ERROR_BARS, NEXT_QUESTION
 from pca_lab.reference.pca import covariance, eigenpairs
 from pca_lab.reference.ppca import fit_ppca
@@ -21,7 +21,8 @@ Fit = tuple[Array, float]
 
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
     tables = [(small_table(rng, 6, 3), 1), (cloud(rng, 40, 6), 3), (cloud(rng, 5, 8), 2)]
-    return [*tables, (1e-4 * cloud(rng, 20, 4), 2), (1e3 * cloud(rng, 9, 3), 2)]
+    rising = rng.normal(3, 1, (30, 3)) * [1, 3, 9]  # `eig` leaves these variances unsorted
+    return [*tables, (1e-5 * cloud(rng, 20, 4), 2), (1e3 * rising, 2)]
 
 
 def _fit(
@@ -230,6 +231,7 @@ FIT_PPCA = Task(
     returns=("W", "noise"),
     mistakes=[
         *FIT_SLIPS,
+        Mistake("fixed-scale", ORDINARY_UNITS.advice, when=lambda fit, X, p: X.std() < 1e-3),
         Mistake(
             "wrong-axes",
             f"The noise and the rows' lengths are right. {WRONG_AXES}",

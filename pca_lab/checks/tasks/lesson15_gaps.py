@@ -21,6 +21,7 @@ from pca_lab.checks.tasks.lesson15_model import (
     ONE_COMPONENT,
     ORDINARY_UNITS,
     UNIT_NOISE,
+    ZERO_AS_GAP,
     Step,
     alike,
     model,
@@ -239,6 +240,7 @@ POSTERIOR = Task(
     returns=("m", "S"),
     mistakes=[
         *POSTERIOR_SLIPS,
+        ZERO_AS_GAP,
         Mistake(
             "wrong-identity",
             "The identity in M is d × d. M has a row for each component, so it is p × p.",
@@ -295,6 +297,8 @@ def _tables_with_gaps(rng: Generator) -> list[tuple[Array, Array, Array, float]]
     for n, d, p, unit in [(2, 3, 1, 1), (9, 6, 3, 1e-4), (5, 8, 2, 100)]:
         mean, W, noise = model(rng, d, p, unit)
         X = mean + unit * rng.normal(0, 2, (n, d)).round(1)
+        if n > 2:  # neither 0 nor the mean marks a gap
+            X[0, 2:4] = 0, mean[3]
         X[2:][rng.random((n - 2, d)) < 0.5] = X[0, 1] = X[4:5] = np.nan
         cases.append((X, mean, W, noise))
     return cases
@@ -428,6 +432,7 @@ FILL_GAPS = Task(
     invariant=lambda out, X, mean, W, noise: out / np.sqrt(noise),
     mistakes=[
         *FILL_SLIPS,
+        ZERO_AS_GAP,
         Mistake(
             "whole-table",
             "`posterior` takes one row at a time, since each has its own gaps. Loop over them.",

@@ -14,6 +14,7 @@ from pca_lab.checks.tasks.lesson15_model import (
     NEVER_EQUAL,
     NOT_ENTRYWISE,
     ONE_COMPONENT,
+    ZERO_AS_GAP,
     Step,
     alike,
 )
@@ -25,6 +26,8 @@ def _columns_and_posteriors(rng: Generator) -> list[tuple[Array, Array, Array]]:
     for n, p, lost, unit in [(4, 2, 1, 1), (30, 3, 12, 1e-4), (8, 1, 0, 100), (6, 3, 4, 1)]:
         column, roots = unit * rng.normal(0, 2, n).round(1), rng.normal(0, 0.5, (n, p, p))
         column[rng.permutation(n)[:lost]] = np.nan
+        if n > 6:  # a 0 is a measurement too
+            column[np.nanargmin(np.abs(column))] = 0
         S = roots @ roots.transpose(0, 2, 1) + 0.1 * np.eye(p)
         cases.append((column, rng.normal(0.3, 1, (n, p)).round(2), S))
     return cases
@@ -230,6 +233,7 @@ REFIT_FEATURE = Task(
     returns=("w", "error"),
     mistakes=[
         *REFIT_SLIPS,
+        ZERO_AS_GAP,
         Mistake(
             "gaps-mishandled",
             "It is right when there are no gaps. Drop the same rows from `column`, Z and S, for "
@@ -274,8 +278,8 @@ REFIT_FEATURE = Task(
 
 def _correlated_pairs(rng: Generator) -> list[tuple[Array]]:
     cases = []
-    for units in ([1, 1], [100, 0.01], [1e-3, 5]):
-        noise = rng.standard_normal((int(rng.integers(400, 500)), 2))
+    for spare, units in enumerate(([1, 1], [100, 0.01], [1e-3, 5])):  # every remainder of n / 3
+        noise = rng.standard_normal((3 * rng.integers(134, 166) + spare, 2))
         white, r = np.linalg.qr(noise - noise.mean(axis=0)).Q, rng.uniform(0.25, 0.3)
         X = np.sqrt(len(white)) * white @ [[1, r], [0, np.sqrt(1 - r**2)]]
         cases.append(((X + 5 * direction(rng, 2)) * units,))

@@ -39,7 +39,10 @@ def rows_with_gaps(rng: Generator) -> list[tuple[Array, Array, Array, float]]:
     for d, p, lost, unit in sizes:
         mean, W, noise = model(rng, d, p, unit)
         x = mean + unit * direction(rng, d)
-        x[rng.permutation(d)[:lost]] = np.nan
+        order = rng.permutation(d)
+        if d > 3 and d - lost > 1:  # neither 0 nor the mean marks a gap
+            x[order[-2:]] = 0, mean[order[-1]]
+        x[order[:lost]] = np.nan
         cases.append((x, mean, W, noise))
     return cases
 
@@ -119,6 +122,12 @@ UNIT_NOISE = Mistake(
     "noise-misplaced",
     "It is right when `noise` is 1, so look at each place where `noise` belongs. It is σ² itself.",
     right_on=partial(_in_units, 1.0),
+)
+ZERO_AS_GAP = Mistake(
+    "zero-as-gap",
+    "It fails only where an entry is 0, as given or once centred. That is a measurement like any "
+    "other. Only NaN is a gap, so keep the mask from `np.isnan`.",
+    right_on=lambda x, *rest: (x + 1e-9 * np.abs(np.nan_to_num(x)).max(), *rest),
 )
 ORDINARY_UNITS = Mistake(
     "fixed-scale",

@@ -16,6 +16,7 @@ from pca_lab.checks.tasks.lesson15_model import (
     INFERENCE,
     NEVER_EQUAL,
     ORDINARY_UNITS,
+    ZERO_AS_GAP,
     Step,
     alike,
     model,
@@ -372,6 +373,7 @@ ERROR_BARS = Task(
     invariant=lambda out, x, W, noise: out / np.sqrt(noise),
     mistakes=[
         *BAR_SLIPS,
+        ZERO_AS_GAP,
         symptom(
             "doubts-measurements",
             "The gaps are right. An entry that was measured is known, so its bar is 0.",
@@ -486,6 +488,8 @@ def _questions(rng: Generator) -> list[tuple[Array, Array, float]]:
             if clear and doubts.argmin() not in picks and (len(picks) == 2 or rivals != (0, 1)):
                 break
         cases.append((x, W, noise))
+    # The first gap wins, as the other mostly repeats a measured 0.
+    cases.append((np.array([np.nan, 0, np.nan]), np.array([[0, 4, 3], [1, 0, 0]]) / 1e3, 5e-7))
     # The one gap left says nothing about z, and repeating a measurement is not on offer.
     return [*cases, (np.array([1.0, rng.random(), np.nan]), np.array([[2.0, 1, 0.01]]), 0.5)]
 
@@ -542,6 +546,18 @@ NEXT_QUESTION = Task(
             "noise-not-a-variance",
             "S is worked out with `noise` squared. It is σ² already.",
             like=lambda x, W, noise: _best(x, W, noise**2),
+        ),
+        Mistake(
+            ZERO_AS_GAP.name,
+            ZERO_AS_GAP.advice,
+            like=lambda x, W, noise: _best(np.where(x == 0, np.nan, x), W, noise),
+        ),
+        Mistake(
+            "first-skipped",
+            "Feature 0 is never chosen. Does the loop start at 1, or is the index 0 read as False?",
+            like=lambda x, W, noise: _best(
+                x, W * np.r_[~np.isnan(x[0]), np.ones(len(x) - 1)], noise
+            ),
         ),
         symptom(
             "asks-again",

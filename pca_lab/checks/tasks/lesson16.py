@@ -23,7 +23,9 @@ from pca_lab.reference.autoencoder import Network, decode, encode, two_layers
 
 def _halves(rng: Generator) -> list[Parts]:
     sizes = [(2, 2, 3, 1), (7, 5, 6, 3), (1, 3, 8, 2), (4, 4, 4, 4)]
-    return [(numbers(rng, n, d), *network(rng, d, h, p)[:4]) for n, d, h, p in sizes]
+    cases = [(numbers(rng, n, d), *network(rng, d, h, p)[:4]) for n, d, h, p in sizes]
+    H, W1, b1, W2, b2 = cases[0]
+    return [*cases, (H, W1, b1 - (H @ W1 + b1).max() - 1, W2, b2)]  # no unit is on
 
 
 def _half(
@@ -77,6 +79,11 @@ TWO_LAYERS = Task(
                 (np.abs, "wrong-bend", f"`abs` turns the negatives round. {_RECTIFIER}"),
                 (lambda Z: Z.clip(None, 0), "wrong-bend", f"You kept the negatives. {_RECTIFIER}"),
                 (lambda Z: Z.clip(0, 1), "wrong-bend", f"You cut `hidden` off at 1. {_RECTIFIER}"),
+                (
+                    lambda Z: Z.clip(0, Z.max()),
+                    "wrong-bend",
+                    "Clipping at the largest entry fails if all are negative. Set no upper limit.",
+                ),
             ],
             first=[
                 (

@@ -139,6 +139,13 @@ def _mixing_cause(R: Array, spreads: Array, r: float, found: float) -> str:
     )
 
 
+def _tables_and_r(rng: Generator) -> list[tuple[Array, float]]:
+    tables = [cloud(rng, 5, 3), 1e-4 * cloud(rng, 30, 6), 1e3 * cloud(rng, 5, 8)]
+    tables.append(rng.normal(size=(30, 3)) * [1, 3, 9])  # `eig` leaves these variances unsorted
+    spans = [(0.3, 0.7), (-0.8, -0.2), (0.9, 0.99), (0, 0)]
+    return [(center(X), round(rng.uniform(*r), 2)) for X, r in zip(tables, spans, strict=True)]
+
+
 TANGLES = Faults(
     _tangle_fault,
     {
@@ -158,14 +165,7 @@ TANGLED_CODES = Task(
     section="What a linear autoencoder learns",
     claim="X E D should be PCA's rebuild, and the columns of X E should have correlation r.",
     solve=_tangle,
-    draw=lambda rng: [
-        (unit * center(cloud(rng, n, d)), round(rng.uniform(*span), 2))
-        for n, d, unit, span in [
-            (5, 3, 1, (0.3, 0.7)),
-            (30, 6, 1e-4, (-0.8, -0.2)),
-            (5, 8, 1e3, (0.9, 0.99)),
-        ]
-    ],
+    draw=_tables_and_r,
     returns=("E", "D"),
     judge=TANGLES.judge,
     mistakes=[

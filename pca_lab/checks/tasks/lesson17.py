@@ -11,7 +11,15 @@ from pca_lab.checks.inputs import cloud
 from pca_lab.checks.steps import slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_descent import DESCENT_TASKS
-from pca_lab.checks.tasks.lesson17_maps import DISTANCES, MAP_TASKS, TABLE_FAULTS, each, hollow
+from pca_lab.checks.tasks.lesson17_maps import (
+    DISTANCES,
+    MAP_TASKS,
+    TABLE_FAULTS,
+    TWINS,
+    WHOLE_NUMBERS,
+    each,
+    hollow,
+)
 from pca_lab.checks.tasks.lesson17_puzzles import PUZZLES
 from pca_lab.reference import tsne
 from pca_lab.reference.tsne import squares
@@ -19,7 +27,7 @@ from pca_lab.reference.tsne import squares
 ATTENTION = "From distances to attention"
 BASES = "The bases differ. Use 2 to the power with log₂, or e to the power with ln."
 UNDERFLOW = (
-    "For a hermit every weight rounds to 0, and nothing done afterwards brings them "
+    "For a hermit every weight rounds to 0, or nearly, and nothing done afterwards brings them "
     "back. Shift the squared distances before `np.exp`, so that the nearest has the exponent 0."
 )
 OVERFLOW = (
@@ -37,13 +45,16 @@ def _shares(weights: Array) -> Array:
 
 
 def _rows_and_widths(rng: Generator) -> list[tuple[Array, float]]:
-    near, hermit = rng.uniform(1, 9, 3).round(1), rng.uniform(0, 9, 6) + rng.uniform(5e4, 9e4)
+    near, hermit = rng.uniform(1, 9, 3).round(1), rng.uniform(0, 9, 6) + rng.uniform(5e5, 9e5)
     mixed = np.append(rng.uniform(1, 4, 4), 1e5)  # shifting by the mean or the most overflows
-    cases = [(near, 1.5), (hermit, rng.uniform(1.5, 2)), (mixed, 0.7), (1e-8 * near, 2e-4)]
     return [
-        *cases,
-        (np.array([1e5, 2e5, *mixed[:2], 3e5]), 0.8),
-    ]  # so does the first, or the median
+        (near, 1.5),
+        (hermit, rng.uniform(1.5, 2)),
+        (mixed, 0.7),
+        (1e-8 * (near + 5930), 2e-4),  # unshifted, these weights keep a digit or two
+        (np.array([1e5, 2e5, 0, mixed[0], 3e5]), 0.8),  # the first or the median overflows too
+        (rng.integers(1000, 9000, 4), 40.0),  # whole numbers, as in the example
+    ]
 
 
 def _attention(
@@ -109,7 +120,9 @@ def _rows_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
 
     cases = [(row(4).round(1), 2.5), (row(40), 12.0), (row(9) + 1e4, 3.0)]
     cases.append((np.append(row(8), 1e6), 3.0))  # at the right width, the last share is exactly 0
-    return [*cases, (1e-9 * row(20), rng.uniform(2, 9)), (1e9 * row(12), rng.uniform(6, 10))]
+    cases.append((row(5), 4.99))  # a width beyond the farthest sample
+    cases.append(_with_width(1.5e-6)(row(20), rng.uniform(2, 9)))
+    return [*cases, _with_width(7e5)(row(12), rng.uniform(6, 10))]
 
 
 def _reached(sigma: Array, s: Array) -> float:
@@ -151,6 +164,11 @@ def _with_width(sigma: float) -> Callable[[Array, float], tuple[Array, float]]:
 
 
 SEARCH_MISTAKES = [
+    Mistake(
+        "range-too-narrow",
+        "A perplexity near m needs a width beyond the farthest sample. Search up to 10⁶.",
+        when=lambda sigma, s, k: abs(sigma / np.sqrt(s.max()) - 1) < 1e-3,
+    ),
     *variants(
         "stops-at-once",
         "The search gets no further than its first round. Is `return` inside the loop, or the "
@@ -249,7 +267,9 @@ SEARCH_MISTAKES = [
 
 def _data_and_perplexities(rng: Generator) -> list[tuple[Array, float]]:
     uneven = np.vstack([cloud(rng, 7, 3), 0.1 * cloud(rng, 6, 3), [[300, 0, 0]]])
-    return [(cloud(rng, 4, 2).round(2), 2.2), (uneven, 4.0), (1e-3 * cloud(rng, 8, 5), 3.5)]
+    uneven[1] = uneven[0]
+    cases = [((100 * cloud(rng, 4, 2)).astype(int), 2.2), (uneven, 4.0)]
+    return [*cases, (1e-3 * cloud(rng, 8, 5), 3.5), (5e4 * cloud(rng, 5, 2), 2.5)]
 
 
 @functools.lru_cache(maxsize=512)  # many slips share their widths, which are slow to find
@@ -450,6 +470,12 @@ TASKS = (
         draw=_rows_and_widths,
         mistakes=[
             *ATTENTION_SLIPS,
+            Mistake(
+                "twins-dropped",
+                "A distance of 0 counts too. It is a twin's: the sample itself is not in `s`.",
+                like=lambda s, sigma: tsne.attention_row(np.where(s > 0, s, np.inf), sigma),
+            ),
+            WHOLE_NUMBERS,
             *variants(
                 "underflow",
                 UNDERFLOW,
@@ -495,6 +521,7 @@ TASKS = (
         tolerance=5e-3,
         mistakes=[
             *AFFINITY_SLIPS,
+            WHOLE_NUMBERS,
             Mistake(
                 "nothing-stored",
                 "The shares never reach the table. Make it of floats, and write to it with one "
@@ -505,6 +532,11 @@ TASKS = (
                 "short-rows",
                 "Each row has only n − 1 shares. Put a 0 back in at the sample's own place.",
                 like=lambda X, k: (rows := _others(squares(X))) + rows.T,
+            ),
+            Mistake(
+                "twins-dropped",
+                f"It fails only when two samples coincide. {TWINS}",
+                right_on=lambda X, k: (np.unique(X, axis=0), k),
             ),
             *TABLE_FAULTS,
             symptom(

@@ -14,6 +14,7 @@ from pca_lab.checks.tasks.lesson17_maps import (
     DISTANCES,
     ONE_COLUMN,
     TOTALS,
+    WHOLE_NUMBERS,
     each,
     hollow,
     share_out,
@@ -314,6 +315,7 @@ DESCENT_TASKS = (
         draw=_with_rho,
         mistakes=[
             *GRADIENT_SLIPS,
+            WHOLE_NUMBERS,
             UNBALANCED,
             Mistake(
                 "rho-misplaced",
@@ -351,6 +353,7 @@ DESCENT_TASKS = (
         draw=_with_rhos,
         mistakes=[
             *DESCENT_SLIPS,
+            WHOLE_NUMBERS,
             *variants(
                 "one-rho",
                 "Every step uses the same ρ. Each has its own, in `rhos`.",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, small_table
+from pca_lab.checks.inputs import cloud
 from pca_lab.checks.slips import city_block, summed_first
 from pca_lab.checks.steps import Slip, slips, symptom
 from pca_lab.checks.task import Mistake, Task
@@ -16,6 +16,13 @@ from pca_lab.reference.tsne import squares
 
 COST = "What a map costs"
 TINY = 1e-7  # on a map shrunk by this, every weight is 1
+TWINS = "They are still a pair. Leave out just the diagonal, and not every distance of 0."
+WHOLE_NUMBERS = Mistake(
+    "integer-array",
+    "It fails only on whole numbers, as in the example. An array made from them, as by `copy` or "
+    "`np.zeros_like`, can't hold fractions or infinity. Start with `.astype(float)`.",
+    right_on=lambda *args: tuple(1.0 * a if isinstance(a, np.ndarray) else a for a in args),
+)
 
 
 def each(name: str, advice: str, *choices: Any) -> list[Slip]:
@@ -34,13 +41,14 @@ def random_affinities(rng: Generator, n: int) -> Array:
     return (upper + upper.T) / (2 * upper.sum())
 
 
+def _maps(rng: Generator, unit: float = 50) -> list[tuple[Array]]:
+    """The first has whole numbers, as the examples do, and two points of the second coincide."""
+    whole, twins = cloud(rng, 3, 2).round().astype(int), cloud(rng, 8, 3)[[*range(8), 2]]
+    return [(whole,), (twins,), (unit * cloud(rng, 6, 1),)]
+
+
 def tables_and_maps(rng: Generator) -> list[tuple[Array, Array]]:
-    maps = [small_table(rng, 3, 2), cloud(rng, 9, 3), cloud(rng, 6, 1)]
-    return [(random_affinities(rng, len(Y)), Y) for Y in maps]
-
-
-def _maps(rng: Generator) -> list[tuple[Array]]:
-    return [(small_table(rng, 3, 2),), (cloud(rng, 9, 3),), (50 * cloud(rng, 6, 1),)]
+    return [(random_affinities(rng, len(Y)), Y) for (Y,) in _maps(rng, 1)]
 
 
 DISTANCES: list[Slip] = [
@@ -114,6 +122,7 @@ TOTALS: list[Slip] = [
         "half-total",
         "Z counts each pair only once. It should count both orders, so that Q adds up to 1.",
     ),
+    (lambda W: share_out(W * (W < 1)), "twins-dropped", f"Two points may coincide. {TWINS}"),
     *each(
         "no-total",
         "The weights w are used for their shares q. Divide them by Z.",
@@ -278,6 +287,7 @@ MAP_TASKS = (
                 like=lambda Y: np.zeros(len(Y) * (len(Y) - 1) // 2),
                 by_shape=True,
             ),
+            WHOLE_NUMBERS,
             *TABLE_FAULTS,
             Mistake("one-column", ONE_COLUMN, right_on=lambda Y: (Y[:, :1],)),
             Mistake("wrong-weights", WEIGHTS, right_on=lambda Y: (TINY * Y,)),
@@ -305,6 +315,7 @@ MAP_TASKS = (
                 like=lambda P, Y: np.inf,
             ),
             *COST_SLIPS,
+            WHOLE_NUMBERS,
             Mistake(
                 "zeros-count",
                 "It is right when no pair has p = 0. Such a pair should add nothing to the cost, "

@@ -15,6 +15,7 @@ from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_descent import GRADIENT, SUM_SLIPS, UNBALANCED, gradient
 from pca_lab.checks.tasks.lesson17_maps import (
     DISTANCES,
+    WHOLE_NUMBERS,
     each,
     random_affinities,
     share_out,
@@ -223,10 +224,18 @@ def _ring(P: Array) -> tuple[Array]:
     return ((shift + shift.T) / (2 * len(P)),)
 
 
+def _graphs(rng: Generator) -> list[tuple[Array]]:
+    """Many, as the eigenvalue 0 rounds to either sign. The last is two clusters, barely joined."""
+    side = np.arange(12) < 5
+    parted = share_out(random_affinities(rng, 12) * np.where(side == side[:, None], 1, 3e-4))
+    return [*((random_affinities(rng, n),) for n in (3, 12, 6, 4, 5, 7, 8, 9, 10)), (parted,)]
+
+
 def _data_and_slack(rng: Generator) -> list[tuple[Array, float]]:
-    tables = [cloud(rng, 4, 2).round(2), 1e4 * cloud(rng, 9, 3), 1e-3 * cloud(rng, 6, 8)]
+    tables = [cloud(rng, 4, 2).round(2), 1e4 * cloud(rng, 9, 3), 1e-3 * cloud(rng, 12, 8)]
     tables[1] -= tables[1].max()  # so that its largest entry says nothing of its size
-    tables.append(1e3 * center(cloud(rng, 5, 1)) + 1e-3)  # and nor does its sum
+    tables.append(1e3 * np.tile(center(cloud(rng, 5, 1)), 30) + 1e-3)  # nor its sum, nor its range
+    tables[2][-1] += 0.02  # an outlier, far beyond the typical distance
     return list(zip(tables, (0.1, 0.001, 0.01, 0.01), strict=True))
 
 
@@ -287,6 +296,7 @@ PUZZLES = (
         tolerance=1e-4,
         mistakes=[
             *TAIL_SLIPS,
+            WHOLE_NUMBERS,
             UNBALANCED,
             Mistake(
                 "wrong-factor",
@@ -308,7 +318,7 @@ PUZZLES = (
         section="One dial, three methods",
         claim="At that ρ, pull and push should cancel for the pattern that is pulled in least.",
         solve=lambda P: _border(P),
-        draw=lambda rng: [(random_affinities(rng, n),) for n in (3, 12, 6)],
+        draw=_graphs,
         tolerance=1e-3,
         mistakes=[
             *BORDER_SLIPS,
@@ -321,6 +331,12 @@ PUZZLES = (
                 "wrong-push",
                 f"The eigenvalue is the right one, but the push is not. {PUSH}",
                 _has_the_eigenvalue,
+            ),
+            Mistake(
+                "small-value-skipped",
+                "It fails when two clusters are barely joined. The eigenvalue after the 0 is then "
+                "tiny too, so pick it by its place, and not with a threshold.",
+                right_on=lambda P: (share_out(P + 0.01),),
             ),
             Mistake(
                 "even-rows",

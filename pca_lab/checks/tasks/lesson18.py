@@ -19,7 +19,8 @@ RECALL = "Fewer numbers"
 
 def _scores_and_k(rng: Generator) -> list[tuple[Array, int]]:
     small = rng.permutation(8).reshape(2, 4) / 10 - 0.32
-    return [(small, 2), (rng.normal(size=(5, 400)), 150), (rng.normal(size=(7, 3)), 3)]
+    # On some processors `argpartition` sorts a list that is much shorter than 300.
+    return [(small, 2), (rng.normal(size=(5, 400)), 300), (rng.normal(0, 1e10, (7, 3)), 3)]
 
 
 def _lists(rng: Generator) -> list[tuple[Array, Array]]:
@@ -31,15 +32,18 @@ def _lists(rng: Generator) -> list[tuple[Array, Array]]:
 
 
 def _shortlists(rng: Generator) -> list[tuple[Array, Array, Array, int]]:
-    return [
+    sizes = [(2, 5, 2, 3, 2), (6, 40, 5, 12, 4), (4, 9, 3, 5, 5), (1, 420, 3, 400, 300)]
+    cases = [
         (
             rng.normal(size=(t, d)),
             rng.normal(size=(n, d)) * rng.uniform(0.3, 3, (n, 1)),
             np.array([rng.permutation(n)[:length] for _ in range(t)]),
             k,
         )
-        for t, n, d, length, k in [(2, 5, 2, 3, 2), (6, 40, 5, 12, 4), (4, 9, 3, 5, 5)]
+        for t, n, d, length, k in sizes
     ]
+    Q, X, lists, k = cases[2]  # again in whole numbers, as in the example, and too large to tie
+    return [*cases, ((1e6 * Q).astype(int), (1e6 * X).astype(int), lists, k)]
 
 
 def _best(
@@ -66,7 +70,7 @@ _BY_NUMBER = (
 )
 _NEGATIVE = (
     "It is right while the scores are positive, but they can be below 0. Turn the order round with "
-    "a minus sign, and rule a page out with `-np.inf`, not with 0 or −1."
+    "a minus sign, and rule a page out with `-np.inf`, not with 0 or any other number."
 )
 _RANKING = {
     "key": ways(
@@ -462,10 +466,16 @@ RERANK = Task(
             ),
             **_RANKING,
         ),
+        Mistake(
+            "integer-array",
+            "It fails only on whole numbers, whose arrays can't hold `-np.inf`. Make the scores "
+            "floats first, with `.astype(float)`.",
+            right_on=lambda Q, X, lists, k: (1.0 * Q, 1.0 * X, lists, k),
+        ),
         symptom(
             "masked-with-zero",
             "A page that is not on the shortlist wins when the listed ones score below 0. To rule "
-            "a page out, give it `-np.inf`, not 0.",
+            "a page out, give it `-np.inf`, not 0 or any other number.",
             lambda out, Q, X, lists, k: (
                 np.all(
                     (out == rerank(Q, X, lists, k))

@@ -72,6 +72,11 @@ def _pages_and_codebooks(rng: Generator) -> list[tuple[Array, Array]]:
     return [(rng.normal(1, 2, (n, m * w)), rng.normal(1, 2, (m, c, w))) for n, m, c, w in sizes]
 
 
+def _in_two_units(rng: Generator) -> list[tuple[Array, Array]]:
+    *cases, (X, books) = _pages_and_codebooks(rng)
+    return [*cases, (1e10 * X, 1e10 * books)]  # beyond any number that stands in for infinity
+
+
 def _queries_and_codes(rng: Generator) -> list[tuple[Array, Array, Array]]:
     return [
         (Q.round(1), rng.integers(books.shape[1], size=(len(Q) + 2, len(books))), books.round(1))
@@ -148,7 +153,7 @@ PQ_ENCODE = Task(
     section=PQ,
     claim="Entry (i, b) should number the prototype that is nearest to block b of page i.",
     solve=pq_encode,
-    draw=_pages_and_codebooks,
+    draw=_in_two_units,
     mistakes=[
         *slips(
             _encode,
@@ -264,6 +269,11 @@ PQ_ENCODE = Task(
             "has to run over the prototypes, and m is `len(codebooks)`.",
             like=lambda X, books: np.zeros((len(X), books.shape[1])),
             by_shape=True,
+        ),
+        Mistake(
+            "fixed-scale",
+            "It fails only when the distances are huge. Start the search from `np.inf`.",
+            right_on=lambda X, books: (X / np.abs(X).max(), books / np.abs(X).max()),
         ),
         Mistake(
             "sizes-mixed",

@@ -10,6 +10,7 @@ from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import cloud, rotation, small_table
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
+from pca_lab.checks.tasks.lesson17_maps import WHOLE_NUMBERS
 from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.reference.pca import center, covariance, principal_axes
 from pca_lab.reference.projections import unit_rows
@@ -17,10 +18,11 @@ from pca_lab.reference.projections import unit_rows
 
 def _searches(rng: Generator) -> list[tuple[Array, Array, Array]]:
     sizes = [(4, 3, 2, 1), (4, 20, 6, 3), (7, 5, 4, 4)]
-    return [
+    (Q, X, A), *others = [
         (small_table(rng, t, d), small_table(rng, n, d), rotation(rng, d)[:p])
         for t, n, d, p in sizes
     ]
+    return [(Q.astype(int), X.astype(int), A), *others]  # whole numbers, as in the example
 
 
 def _scores(
@@ -145,6 +147,7 @@ SHORT_SCORES = Task(
                 ),
             ],
         ),
+        WHOLE_NUMBERS,
         symptom(
             "wrong-offset",
             "The order is right now, but each query's scores are all out by one amount. Each needs "
@@ -248,6 +251,7 @@ EVEN_AXES = Task(
         (cloud(rng, 6, 4), 2),
         (1e-3 * cloud(rng, 40, 11), 8),
         (cloud(rng, 9, 4), 4),
+        (rng.normal(3, 1, (30, 3)) * [1, 3, 9], 2),  # `eig` leaves these variances unsorted
     ],
     judge=EVEN.judge,
     mistakes=[

@@ -9,6 +9,7 @@ from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table, unsigned
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
+from pca_lab.checks.tasks.lesson17_maps import WHOLE_NUMBERS
 from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.checks.values import close
 from pca_lab.reference.embeddings import sketched_svd
@@ -241,7 +242,10 @@ def _scatter(X: Array) -> Array:
 
 def _deletions(rng: Generator) -> list[tuple[int, Array, Array, Array]]:
     tables = [(small_table(rng, 5, 2), 2), (cloud(rng, 20, 4), 13), (cloud(rng, 6, 3), 1)]
-    return [(len(X), X.mean(axis=0), _scatter(X), X[:r]) for X, r in tables]
+    cases = [(len(X), X.mean(axis=0), _scatter(X), X[:r]) for X, r in tables]
+    # Whole numbers throughout, as in the example, and only one page is left.
+    mean, half = rng.integers(2, 9, 3), rng.integers(-5, 6, (2, 3))
+    return [*cases, (4, mean, 2 * half.T @ half, mean + np.r_[half, -half[1:]])]
 
 
 def _forget(
@@ -405,6 +409,7 @@ FORGET_BATCH = Task(
                 np.divide,
             ),
         ),
+        WHOLE_NUMBERS,
         symptom(
             "wrong-weight",
             "The mean is right, and the scatter is out only by a multiple of δδᵀ, where δ joins "
@@ -443,7 +448,10 @@ FORGET_BATCH = Task(
 
 def _updates(rng: Generator) -> list[tuple[Array, Array, int]]:
     sizes = [(4, 2, 3, 1), (20, 6, 4, 2), (9, 5, 5, 3)]
-    return [(cloud(rng, n, d), rng.normal(size=(d, e)), r) for n, d, e, r in sizes]
+    cases = [(cloud(rng, n, d), rng.normal(size=(d, e)), r) for n, d, e, r in sizes]
+    # Whole numbers, as in the example, and so nearly diagonal that `eig` leaves them unsorted.
+    X, Delta = (rng.integers(1, 3, (3, 3)) + np.diag([100, 200, 400]) for _ in range(2))
+    return [*cases, (X, Delta, 2)]
 
 
 def _update(
@@ -576,6 +584,7 @@ BEST_UPDATE = Task(
                 ),
             ],
         ),
+        WHOLE_NUMBERS,
         symptom(
             "wrong-way-back",
             "You found the right r directions, but X M is not the truncated X Δ. Look at the way "

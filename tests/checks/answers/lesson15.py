@@ -276,3 +276,22 @@ equivalent(ask, "return np.trace(posterior(asked, np.ones(len(x)), W, noise)[1])
 for value in (1, -1):
     equivalent(ask, f"asked[j] = {value}", "S ignores the values")
 equivalent(hide, "return products >= np.quantile(products, 0.7)", "one row more is allowed")
+
+
+def without_zeros(x):
+    return np.where(np.nan_to_num(x) != 0, x, np.nan)
+
+
+@wrong(fit, "unsorted")
+def as_eig_gives_them(X, p):
+    values, V = np.linalg.eig(np.cov(X.T, bias=True))
+    return (V[:, :p] * np.sqrt(values[:p] - values[p:].mean())).T, values[p:].mean()
+
+
+for task, answer in {post: by_zeros, fill: filler(), bar: by_precision, ask: asker()}.items():
+    wrong(task, "zero-as-gap")(lambda x, *rest, f=answer: f(without_zeros(x), *rest))
+wrong(refit, "zero-as-gap")(lambda column, Z, S: refitter()(without_zeros(column), Z, S))
+wrong(post, "zero-as-gap")(lambda x, mean, *rest: by_zeros(without_zeros(x - mean), 0, *rest))
+wrong(hide, "hides-too-many")(
+    lambda X: (key := np.prod(X - X.mean(0), axis=1)) >= np.sort(key)[::-1][len(X) // 3]
+)

@@ -53,6 +53,7 @@ def f(X, p):
     ("noise-rooted", "- noise", "- noise**0.5"),
     ("root-too-soon", "np.sqrt(values[:p] - noise)", "(np.sqrt(values[:p]) - noise)"),
     ("wrong-lengths", "values[:p] - noise", "values[:p] - noise / d"),
+    ("fixed-scale", "values[p:].sum() / (d - p)", "values[p:].mean() + 1e-11"),
     ("wrong-variances", "s**2 / n", "s**3 / n"),
     ("wrong-centring", "X.mean(0)", "X.sum(0)"),
 )
@@ -243,6 +244,7 @@ def f(x, W, noise):
     ("not-the-trace", "np.trace", "np.max"),
     ("doubt-for-index", "gaps, key=doubt", "map(doubt, gaps)"),
     ("noise-not-a-variance", "noise)[1]", "noise**2)[1]"),
+    ("first-skipped", "min(gaps", "min(gaps[gaps > 0]"),
     ("asks-again", "min(gaps", "max(range(len(x))"),
     ("wrong-ranking", "key=doubt", "key=lambda j: -abs(W[:, j]).max()"),
 )

@@ -139,7 +139,17 @@ wrong(tangle, "decoder-does-not-undo")(tangler(undo=np.transpose))
 wrong(tangle, "still-uncorrelated")(tangler(lambda r: np.eye(2)))
 wrong(tangle, "wrong-correlation")(tangler(power=0))
 wrong(tangle, "wrong-correlation")(tangler(lambda r: [[1, r], [0, 1]]))
+wrong(tangle, "not-finite")(
+    tangler(lambda r: [[1, np.sign(r)], [0, np.sqrt(np.square(r) ** -1 - 1)]])
+)
 wrong(tangle, "returns-codes")(lambda X, r: (X @ tangler()(X, r)[0], tangler()(X, r)[1]))
+
+
+@wrong(tangle, "unsorted")
+def as_eig_gives_them(X, r):
+    values, V = np.linalg.eig(X.T @ X)
+    R = np.diag(values[:2] ** -0.5) @ [[1, r], [0, (1 - r * r) ** 0.5]]
+    return V[:, :2] @ R, np.linalg.inv(R) @ V[:, :2].T
 
 
 def relu(Z):
@@ -161,6 +171,7 @@ wrong(two, "hidden-before-bend")(lambda H, W1, b1, W2, b2: (Z := H @ W1 + b1, re
 wrong(two, "bias-after-bend")(lambda H, W1, b1, W2, b2: (h := relu(H @ W1) + b1, h @ W2 + b2))
 wrong(two, "wrong-bend")(half(np.tanh))
 wrong(two, "wrong-bend")(lambda H, *rest: half(np.array)(relu(H), *rest))
+wrong(two, "wrong-bend")(half(lambda Z: np.clip(Z, 0, Z.max())))
 wrong(two, "second-layer")(half(second=np.tanh))
 wrong(two, "combines-samples")(lambda H, *rest: half()(0 * H + H[0], *rest))
 wrong(two, "misplaces-bias")(lambda H, W1, b1, W2, b2: half()(H, W1, b1, W2 + b2, 0))

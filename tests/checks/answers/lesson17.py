@@ -49,6 +49,14 @@ wrong(att, "squared-twice")(lambda s, sigma: row(s**2, sigma))
 wrong(att, "overflow")(lambda s, sigma: shares(np.exp((s[0] - s) / (2 * sigma**2))))
 wrong(att, "overflow")(lambda s, sigma: shares(np.exp((np.median(s) - s) / (2 * sigma**2))))
 wrong(att, "underflow")(lambda s, sigma: shares(np.exp(np.maximum(-s / 2 / sigma**2, -700))))
+wrong(att, "underflow")(
+    lambda s, sigma: row(s, sigma) if s.min() > 100 else shares(np.exp(-s / 2 / sigma**2))
+)
+wrong(att, "underflow")(
+    lambda s, sigma: shares(w) if (w := np.exp(-s / 2 / sigma**2)).any() else row(s, sigma)
+)
+wrong(att, "integer-array")(lambda s, sigma: row(s, sigma).astype(s.dtype))
+wrong(att, "twins-dropped")(lambda s, sigma: shares(row(s, sigma) * (s > 0)))
 wrong(att, "two-squared")(lambda s, sigma: softmax(-s / (2 * sigma) ** 2))
 wrong(att, "plain-distances")(lambda s, sigma: row(s**0.5, sigma))
 wrong(att, "far-favoured")(lambda s, sigma: row(-s, sigma))
@@ -96,6 +104,11 @@ wrong(find, "range-too-narrow")(bisection(perplexity, ends=(1e-3, 1e3)))
 wrong(find, "range-too-narrow")(bisection(perplexity, ends=(1e-6, 1e3)))
 wrong(find, "misses-small-widths")(bisection(perplexity, lambda a, b: (a + b) / 2, 25))
 wrong(find, "misses-small-widths")(bisection(perplexity, ends=(1e-3, 1e6)))
+wrong(find, "misses-small-widths")(bisection(perplexity, ends=(1e-5, 1e6)))
+wrong(find, "range-too-narrow")(bisection(perplexity, ends=(1e-6, 1e5)))
+wrong(find, "range-too-narrow")(
+    lambda s, k: bisection(perplexity, ends=(1e-6, s.max() ** 0.5))(s, k)
+)
 wrong(find, "underflow")(lambda s, k: width(s, k) if s.min() < 700 * width(s, k) ** 2 else 30)
 
 
@@ -153,6 +166,17 @@ wrong(joint, "diagonal-filled")(joined(lambda R, n: both(np.roll(R, 1, axis=1)))
 wrong(joint, "wrong-total")(joined(lambda R, n: (R * R.T) / n))
 
 
+wrong(joint, "integer-array")(lambda X, k: both(rows(squares(X), k)).astype(X.dtype))
+
+
+def with_far(far):
+    return lambda X, k: both(np.array([row(s, width(s, k)) for s in far(squares(X))]))
+
+
+wrong(joint, "twins-dropped")(with_far(lambda S: np.where(S > 0, S, np.inf)))
+wrong(joint, "diagonal-filled")(with_far(lambda S: S + 1e9 * np.eye(len(S))))
+
+
 def weights(Y, alpha=1):
     return hollow((1 + squares(Y) / alpha) ** -alpha)
 
@@ -178,6 +202,9 @@ wrong(maps, "not-symmetric")(lambda Y: np.triu(Q(Y)))
 wrong(maps, "wrong-total")(lambda Y: Q(Y) ** 3)
 wrong(maps, "not-euclidean")(lambda Y: shares(squareform(1 / (1 + pdist(Y, "cityblock")))))
 wrong(maps, "matrix-inverse")(lambda Y: shares(hollow(np.linalg.inv(1 + squares(Y)))))
+wrong(maps, "twins-dropped")(lambda Y: shares(weights(Y) * (squares(Y) > 0)))
+wrong(maps, "raised-error")(lambda Y: shares(hollow((1 + squares(Y)) ** -1)))
+wrong(maps, "integer-array")(lambda Y: Q(Y).astype(Y.dtype))
 wrong(maps, "one-column")(lambda Y: Q(Y[:, :2]))
 
 # Weights that are wrong in the same way wherever they are used.
@@ -195,6 +222,7 @@ WRONG_TOTALS = {
     "column-totals": lambda W: W / sum(W),
     "row-totals": lambda W: W / W.sum(1)[:, None],
     "half-total": lambda W: W / np.triu(W).sum(),
+    "twins-dropped": lambda W: shares(np.where(W == 1, 0, W)),
     "no-total": lambda W: W,
 }
 for name, w in WRONG_WEIGHTS.items():
@@ -211,6 +239,7 @@ wrong(cost, "no-total")(lambda P, Y: rel_entr(P, weights(Y)).sum())
 wrong(cost, "ratio-upside-down")(lambda P, Y: P[P > 0] @ np.log(Q(Y)[P > 0] / P[P > 0]))
 wrong(cost, "tables-swapped")(lambda P, Y: rel_entr(Q(Y)[P > 0], P[P > 0]).sum())
 wrong(cost, "log-of-zero")(lambda P, Y: rel_entr(Q(Y), P).sum())
+wrong(cost, "integer-array")(lambda P, Y: rel_entr(P, Q(Y)).astype(Y.dtype).sum())
 wrong(cost, "base-ten")(lambda P, Y: entropy(P.ravel(), Q(Y).ravel(), base=10))
 wrong(cost, "base-two")(lambda P, Y: entropy(P.ravel(), Q(Y).ravel(), base=2) / 2)
 for name, J in {
@@ -259,6 +288,7 @@ wrong(grad, "wrong-sign")(lambda P, Y, r: -gradient(P, Y, r))
 wrong(grad, "diagonal-counted")(
     lambda P, Y, r: summed((r * P - shares(1 / (1 + squares(Y)))) * weights(Y), Y)
 )
+wrong(grad, "integer-array")(lambda P, Y, r: gradient(P, Y, r).astype(Y.dtype))
 wrong(grad, "push-pulls")(lambda P, Y, r: summed((r * P + Q(Y)) * weights(Y), Y))
 wrong(grad, "rho-misplaced")(lambda P, Y, r: gradient(P, Y, 1 / r))
 wrong(grad, "wrong-pull")(lambda P, Y, r: summed(r * P - Q(Y) * weights(Y), Y))
@@ -298,8 +328,9 @@ wrong("tsne_path", "stale-gradient")(descent(lambda P, Y, start, r: gradient(P, 
 wrong("tsne_path", "ignores-rho")(descent(lambda P, Y, start, r: gradient(P, Y, 1)))
 
 
-def film(store=np.copy, momentum=0.8, rate=lambda n, rho: n / 4 / rho, first=False):
+def film(store=np.copy, momentum=0.8, rate=lambda n, rho: n / 4 / rho, first=False, kind=float):
     def path(P, Y, rhos):
+        Y = np.array(Y, kind)
         V, frames = np.zeros_like(Y), [Y.copy()] * first
         for rho in rhos:
             V = momentum * V - rate(len(Y), rho) * gradient(P, Y, rho)
@@ -314,6 +345,7 @@ right("tsne_path")(film())
 right("tsne_path")(film(np.ndarray.tolist))
 right("tsne_path")(lambda P, Y, rhos: np.stack(film(first=True)(P, Y, rhos))[1:])
 wrong("tsne_path", "one-frame-repeated")(film(lambda Y: Y))
+wrong("tsne_path", "integer-array")(film(kind=None))
 wrong("tsne_path", "start-included")(film(first=True))
 wrong("tsne_path", "no-momentum")(film(momentum=0))
 wrong("tsne_path", "uphill")(film(rate=lambda n, rho: -n / 4 / rho))
@@ -370,6 +402,7 @@ wrong(tail, "slope-of-w")(tailed(lambda Y, a: weights(Y, a) * lone(Y, a)))
 wrong(tail, "old-q")(tailed(lone, lambda Y, a: Q(Y)))
 wrong(tail, "diagonal-counted")(tailed(lone, lambda Y, a: shares(lone(Y, a) ** a)))
 wrong(tail, "outer-derivative")(tailed(lambda Y, a: lone(Y, a) / a))
+wrong(tail, "integer-array")(lambda P, Y, a: tailed(lone)(P, Y, a).astype(Y.dtype))
 wrong(tail, "old-factor")(tailed(lambda Y, a: weights(Y)))
 wrong(tail, "wrong-factor")(tailed(lambda Y, a: lone(Y, a) ** 2))
 wrong(tail, "wrong-weights")(tailed(lone, lambda Y, a: shares(weights(Y, 1 / a))))
@@ -415,6 +448,10 @@ for name, formula in {
     "brackets": lambda n, values: 1 / (n - 1) * values[1],
 }.items():
     wrong(border, name)(lambda P, formula=formula: formula(len(P), spectrum(P)))
+for name, least in {"constant-eigenvector": 0, "small-value-skipped": 1e-3}.items():
+    wrong(border, name)(
+        lambda P, least=least: 1 / (len(P) - 1) / min(v for v in spectrum(P) if v > least)
+    )
 wrong(border, "not-the-laplacian")(lambda P: 1 / (len(P) - 1) / np.linalg.eigvalsh(P)[1])
 wrong(border, "even-rows")(
     lambda P: 1 / (len(P) - 1) / np.linalg.eigvalsh(np.eye(len(P)) / len(P) - P)[1]
@@ -437,6 +474,8 @@ right(level)(
 right(level)(lambda X, slack: np.hstack([np.eye(len(X)), X * slack**0.5 / np.linalg.norm(X)]))
 wrong(level, "step-too-short")(padded(lambda D, slack: 100))
 wrong(level, "step-too-short")(lambda X, slack: np.c_[X / X.sum(), np.eye(len(X)) / slack])
+wrong(level, "step-too-short")(padded(lambda D, slack: D.mean() / slack**0.5))
+wrong(level, "step-too-short")(lambda X, e: np.c_[X, np.ptp(X) / e**0.5 * np.eye(len(X))])
 wrong(level, "nothing-moved")(padded(lambda D, slack: D.max() / slack, lambda n: np.ones((n, n))))
 wrong(level, "not-level")(lambda X, slack: np.c_[X, np.tri(len(X)) / slack])
 wrong(level, "all-equal")(lambda X, slack: np.eye(len(X), sum(X.shape)))

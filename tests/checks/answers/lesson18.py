@@ -55,6 +55,20 @@ def by_deleting(S, k):
     return [[(i := np.argmax(row), row.pop(i))[0] for _ in range(k)] for row in rows]
 
 
+@wrong(best, "negative-scores")
+def by_striking_out(S, k):
+    winners = []
+    for _ in range(k):
+        winners.append(S.argmax(1))
+        S[range(len(S)), winners[-1]] = -1e9
+    return np.transpose(winners)
+
+
+@wrong(best, "not-in-order")
+def partitioned(S, k):
+    return np.argpartition(-S, k - 1)[:, :k]
+
+
 def hits(found, true):
     return sum(len(set(a) & set(b)) for a, b in zip(found, true, strict=True))
 
@@ -102,6 +116,7 @@ wrong(short, "mean-left-out")(lambda Q, X, A: Q @ A.T @ ((X - X.mean(0)) @ A.T).
 wrong(short, "mean-projected")(lambda Q, X, A: (Q @ A.T) @ (X @ A.T).T)
 wrong(short, "query-rebuilt")(lambda Q, X, A: rebuilt(Q, X, A) @ rebuilt(X, X, A).T)
 wrong(short, "query-centred")(lambda Q, X, A: (Q - X.mean(0)) @ A.T @ A @ X.T)
+wrong(short, "integer-array")(lambda Q, X, A: Q @ rebuilt(X, X, A).astype(X.dtype).T)
 wrong(short, "cosines")(lambda Q, X, A: 1 - cdist(Q, rebuilt(X, X, A), "cosine"))
 wrong(short, "mean-for-score")(lambda Q, X, A: Q @ A.T @ A @ (X - X.mean(0)).T + X.mean(0))
 wrong(short, "mean-of-queries")(lambda Q, X, A: Q @ rebuilt(X, Q, A).T)
@@ -155,6 +170,7 @@ wrong(enc, "one-codebook")(lambda X, Z: gaps(runs(X, Z), Z[0]).argmin(2))
 wrong(enc, "strided-blocks")(lambda X, Z: gaps(strides(X, Z), Z).argmin(2))
 wrong(enc, "always-first")(lambda X, Z: gaps(runs(X, Z), Z).sum(2, keepdims=True).argmin(2))
 wrong(enc, "always-last")(lambda X, Z: (gaps(runs(X, Z), Z) < np.inf).sum(2) - 1)
+wrong(enc, "fixed-scale")(lambda X, Z: gaps(runs(X, Z), Z).clip(0, 1e9).argmin(2))
 wrong(enc, "centred")(lambda X, Z: encode(X - X.mean(0), Z))
 wrong(enc, "unit-length")(lambda X, Z: encode(unit(X), Z))
 wrong(enc, "distances-for-codes")(lambda X, Z: gaps(runs(X, Z), Z).min(2))
@@ -275,6 +291,7 @@ wrong("rerank", "other-pages-scored")(
     lambda Q, X, L, k: np.take_along_axis(L, top(exact(Q, X, np.sort(L)), k), 1)
 )
 wrong("rerank", "not-in-order")(placing(lambda S, k: np.argsort(S)[:, -k:]))
+wrong("rerank", "not-in-order")(placing(partitioned))
 wrong("rerank", "first-skipped")(placing(lambda S, k: top(S, k + 1)[:, 1:]))
 wrong("rerank", "minus-outside")(placing(lambda S, k: -np.argsort(S)[:, :k]))
 wrong("rerank", "queries-reversed")(placing(lambda S, k: np.argsort(S)[::-1, :k]))
@@ -282,6 +299,31 @@ wrong("rerank", "ranks-for-pages")(placing(lambda S, k: (-S).argsort().argsort()
 wrong("rerank", "rows-cut")(placing(lambda S, k: np.argsort(-S)[:k]))
 wrong("rerank", "wrong-axis")(placing(lambda S, k: np.argsort(-S, axis=0)[:, :k]))
 wrong("rerank", "wrong-slice")(placing(lambda S, k: np.argsort(-S)))
+
+
+def masking(lowest, kind=float):
+    def second_look(Q, X, lists, k):
+        S = np.array(Q @ X.T, kind)
+        for row, pages in zip(S, lists, strict=True):
+            row[np.setdiff1d(range(len(X)), pages)] = lowest
+        return top(S, k)
+
+    return second_look
+
+
+right("rerank")(masking(-np.inf))
+wrong("rerank", "masked-with-zero")(masking(-1e9))
+wrong("rerank", "raised-error")(masking(-np.inf, None))
+wrong("rerank", "integer-array")(
+    # In a table of whole numbers, `np.full_like` makes a number of `-np.inf` whose minus is itself.
+    lambda Q, X, L, k: np.argsort(
+        -np.where(
+            [np.isin(range(len(X)), pages) for pages in L],
+            Q @ X.T,
+            np.iinfo(int).min if X.dtype == int else -np.inf,
+        )
+    )[:, :k]
+)
 
 
 def leading(X, p):
@@ -321,6 +363,7 @@ wrong(even, "other-subspace")(lambda X, p: mixed(np.eye(X.shape[1])[:p]))
 wrong(even, "smallest-axes")(lambda X, p: mixed(np.linalg.eigh(np.cov(X.T))[1][:, :p].T))
 wrong(even, "rows-for-columns")(lambda X, p: mixed(np.linalg.eigh(np.cov(X.T))[1][-p:]))
 wrong(even, "features-reversed")(lambda X, p: mixed(np.linalg.eigh(np.cov(X.T))[1][::-1, :p].T))
+wrong(even, "unsorted")(lambda X, p: mixed(np.linalg.eig(np.cov(X.T))[1][:, :p].T))
 wrong(even, "standardised")(lambda X, p: mixed(leading(X / X.std(0), p)))
 wrong(even, "not-perpendicular")(
     lambda X, p: mixed(leading(X, p) / (leading(X, p) @ X.T).std(1)[:, None])
@@ -478,6 +521,21 @@ def averaged(n, mean, S, batch):
     return mean, S / (n - len(batch))
 
 
+wrong(forget, "not-finite")(
+    lambda n, mean, S, B: (
+        (got := forgotten(n, mean, S, B))[0],
+        got[1] / (n - len(B) - 1) * (n - len(B) - 1),
+    )
+)
+
+
+@wrong(forget, "integer-array")
+def in_place(n, mean, S, batch):
+    rest, left = forgotten(n, mean, S, batch)
+    S -= S - left
+    return rest, S
+
+
 def cut(M, r):
     U, s, Vt = np.linalg.svd(M)
     return U[:, :r] * s[:r] @ Vt[:r]
@@ -508,6 +566,8 @@ wrong(update, "smallest-axes")(
 wrong(update, "other-directions")(
     lambda X, D, r: D @ projector(np.linalg.eigh(about(X @ D, 0))[1][-r:].T)
 )
+wrong(update, "unsorted")(lambda X, D, r: D @ projector(np.linalg.eig(about(X @ D, 0))[1][:, :r]))
+wrong(update, "integer-array")(lambda X, D, r: (D @ onto(X @ D, r)).astype(D.dtype))
 wrong(update, "transpose-for-inverse")(lambda X, D, r: X.T @ cut(X @ D, r))
 wrong(update, "wrong-way-back")(lambda X, D, r: cut(sqrtm(X.T @ X) @ D, r))
 wrong(update, "wrong-weighting")(lambda X, D, r: cut(D * np.abs(X).sum(0)[:, None], r))
