@@ -177,8 +177,6 @@ def _traits(case: Case) -> dict[str, bool]:
     sizes = [np.abs(array).max(initial=0) for array in arrays]
     tiny, huge = any(0 < size < _TINY for size in sizes), any(size > _HUGE for size in sizes)
     traits = {
-        "It fails only on arrays of whole numbers. A copy of one can't hold fractions either, so "
-        "start with `.astype(float)`.": any(array.dtype.kind in "iu" for array in arrays),
         f"It fails only when the numbers are tiny. {_FIXED}": tiny,
         f"It fails only when the numbers are huge. {_FIXED}": huge,
         f"It fails only when the numbers are tiny or huge. {_FIXED}": tiny or huge,

@@ -93,6 +93,11 @@ def _explain(task: Task, trials: Sequence[Trial], call: Call) -> Diagnosis:
             "changed values. What that step removes, such as the mean, can't be found from the "
             "array afterwards. Save it first, and use it wherever it is still needed."
         )
+    if all(_right_in_floats(trial.case, call) for trial in _wrong(trials)):
+        return "integer-array", (
+            "It fails only on an array of whole numbers. An array that is made like one, as by "
+            "`copy` or `np.zeros_like`, holds no fraction or infinity. Start with `.astype(float)`."
+        )
     if known:
         return known.name, known.advice
     if wrong.attempt.error is not None:
@@ -158,6 +163,10 @@ def _unsorted(
 def _changed_names(task: Task, trials: Sequence[Trial]) -> str:
     names = enumerate(inspect.signature(task.solve).parameters)
     return " and ".join(f"`{n}`" for i, n in names if any(i in t.attempt.changed for t in trials))
+
+
+def _right_in_floats(case: Case, call: Call) -> bool:
+    return case.in_floats is not None and Trial(case, call(case.in_floats)).flaw is None
 
 
 def _suits_changed_arguments(trial: Trial, only_shifted: bool) -> bool:

@@ -57,8 +57,11 @@ def find_slip(
         try:
             exec(compile(module, "<changed>", "exec"), scope)
             return Trial(case, Attempt(plain(case.run(scope[definition.name])))).flaw is None
-        except (Exception, SystemExit, _OutOfTime):
+        except _OutOfTime:
             return False
+        except (Exception, SystemExit):  # The check then tries floats, in place of whole numbers.
+            args = case.in_floats
+            return args is not None and passes(Case(task, args, case.expected), seconds)
         finally:
             sys.settrace(None)
 

@@ -15,7 +15,7 @@ from pca_lab.checks.diagnose import diagnose
 from pca_lab.checks.failure import CheckFailed
 from pca_lab.checks.locate import locate
 from pca_lab.checks.task import Task, earlier_tasks, find_task
-from pca_lab.checks.trial import Trial, draw_cases, quietly
+from pca_lab.checks.trial import Case, Trial, draw_cases, quietly
 
 PUBLIC_SEED = 0
 UNANSWERED = "not-answered"
@@ -123,6 +123,10 @@ class _Judge:
         trials = []
         for case in draw_cases(task, self._conditions.seed):
             made = attempt(answer, case.args, replaced) if is_function else Attempt(plain(answer))
+            # Whole numbers are there to catch lost fractions. An error, as from `-=`, loses none.
+            if made.error and case.in_floats:
+                case = Case(task, case.in_floats, case.expected)
+                made = attempt(answer, case.args, replaced)
             names.update(made.names)
             if refusal := _met_a_stub(task, made) or self._shortcut(task, made):
                 return refusal

@@ -6,7 +6,7 @@ import functools
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ class Case:
     task: Task
     args: tuple[Any, ...]
     expected: Output
+    in_floats: tuple[Any, ...] | None = None  # the arguments, if whole numbers stand for floats
 
     def run(self, function: Callable[..., Any], *first: Any) -> Any:
         """Call one of the task's own functions on copies of the arguments."""
@@ -92,7 +93,18 @@ def draw_cases(task: Task, seed: int) -> tuple[Case, ...]:
     """The cases of a task for a seed. Treat them as read-only: they are cached."""
     rng = np.random.default_rng([seed, zlib.crc32(task.name.encode())])
     drawn = [()] if task.draw is None else [args for _ in range(ROUNDS) for args in task.draw(rng)]
-    return tuple(make_case(task, args) for args in drawn)
+    floats = {i for args in drawn for i, arg in enumerate(args) if _holds(arg, "f")}
+    return tuple(_with_floats(make_case(task, args), floats) for args in drawn)
+
+
+def _with_floats(case: Case, places: set[int]) -> Case:
+    whole = {i for i, arg in enumerate(case.args) if i in places and _holds(arg, "iu")}
+    args = tuple(arg.astype(float) if i in whole else arg for i, arg in enumerate(case.args))
+    return replace(case, in_floats=args) if whole else case
+
+
+def _holds(arg: Any, kinds: str) -> bool:
+    return isinstance(arg, np.ndarray) and arg.dtype.kind in kinds
 
 
 def make_case(task: Task, args: tuple[Any, ...]) -> Case:

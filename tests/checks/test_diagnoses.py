@@ -45,8 +45,7 @@ def align_map(Y, target):
 
 @pytest.mark.parametrize("name", OVERWRITTEN)
 def test_a_mean_taken_after_centring_in_place(name):
-    failure = judged(name, OVERWRITTEN[name])
-    assert failure.mistake == "integer-array" or "Save it" in str(failure)
+    assert judged(name, OVERWRITTEN[name]).mistake == "changes-argument"
 
 
 def test_a_change_in_place_that_is_not_the_cause_is_not_blamed():
@@ -330,3 +329,16 @@ def test_the_scale_is_blamed_only_if_scaling_mends_the_answer(answer, blamed):
         "total", "", "", lambda x: x.sum(), lambda rng: [(rng.random(3),), (1e-4 * rng.random(9),)]
     )
     assert ("numbers are tiny" in str(verdict(task, answer, 0))) == blamed
+
+
+def test_whole_numbers_refuse_lost_fractions_but_forgive_an_error():
+    def in_place(x):
+        x /= 2
+        return x
+
+    task = Task("half", "", "", lambda x: x / 2, lambda rng: [(np.arange(3),), (rng.random(4),)])
+    assert verdict(task, in_place, 0) is None
+    assert verdict(task, lambda x: (x / 2).astype(x.dtype), 0).mistake == "integer-array"
+    assert verdict(task, lambda x: x / 2 + 0 * x[3], 0).mistake == "index-out-of-range"
+    only_whole = Task("half", "", "", lambda x: x / 2, lambda rng: [(np.arange(3),)])
+    assert verdict(only_whole, in_place, 0).mistake == "integer-array"

@@ -88,11 +88,6 @@ def _distance_tables(rng: Generator) -> list[tuple[Array]]:
     return [(whole,), *((pairwise_distances(X, X),) for X in (*tables, pair))]
 
 
-def _hidden_in_place(D: Array) -> Array:
-    np.fill_diagonal(D, np.inf)
-    return D.argmin(axis=1)
-
-
 def _images(rng: Generator) -> list[tuple[Array, int]]:
     small = rng.integers(0, 10, (4, 6)).astype(float)
     shapes = [((12, 6), 3), ((8, 8), 4), ((2, 3), 1), ((5, 10), 5)]
@@ -415,14 +410,8 @@ TASKS = (
             Mistake(
                 "own-neighbour",
                 "Every sample has found itself, at distance 0. Skip the diagonal, or make it "
-                "infinite in `D.astype(float)`. NaN won't do, since `argmin` picks it.",
+                "infinite. NaN won't do, since `argmin` picks it.",
                 like=lambda D: np.arange(len(D)),
-            ),
-            Mistake(
-                "whole-numbers",
-                "A table of whole numbers, like the task's example, can't hold `np.inf`, and nor "
-                "can its `.copy()`. Make your copy with `D.astype(float)`.",
-                like=_hidden_in_place,
             ),
             Mistake(
                 "values-for-indices",
@@ -499,12 +488,6 @@ TASKS = (
                 "wrong-denominator",
                 "You divided each sum by `size`. How many pixels does a block hold?",
                 like=lambda image, size: _blocks(image, size).sum(axis=2) / size,
-            ),
-            Mistake(
-                "whole-numbers",
-                "For an image of whole numbers, the decimals were cut off. An array that is made "
-                "like the image can hold only what the image can.",
-                like=lambda image, size: _blocks(image, size).mean(axis=2).astype(image.dtype),
             ),
             Mistake(
                 "one-pixel",

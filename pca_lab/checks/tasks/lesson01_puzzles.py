@@ -225,10 +225,9 @@ PUZZLES = (
                 when=lambda X, q, n: np.isclose(distances_to(X, -q), distances_to(X, q)[0]).any(),
             ),
             Mistake(
-                "whole-numbers",
-                "It fails only when `q` holds whole numbers, one of them 0. A copy of such a `q` "
-                "can't hold fractions, and a multiple of 0 is no step. Add to `q.astype(float)`.",
-                when=lambda X, q, n: q.dtype.kind == "i" and not distances_to(X, q).all(),
+                "zero-entry",
+                "It fails only when an entry of `q` is 0. A multiple of 0 is no step: add to it.",
+                when=lambda X, q, n: not q.all() and not distances_to(X, q).all(),
             ),
             *CROWD.mistakes(),
         ],

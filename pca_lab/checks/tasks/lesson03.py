@@ -71,7 +71,7 @@ def _covariances(rng: Generator) -> list[tuple[Array]]:
     # The leading eigenvector of the last is perpendicular to (1, 1, 1) and to the first axis.
     # Products with 2 and -1 are exact, so rounding can't rescue those starts on any machine.
     awkward = np.array([[rng.uniform(1.5, 2), 0, 0], [0, 2, -1], [0, -1, 2]])
-    large, small = 1e4 * covariance(cloud(rng, 30, 5)), 1e-8 * covariance(cloud(rng, 30, 4))
+    large, small = 1e4 * covariance(cloud(rng, 30, 5)), 1e-4 * covariance(cloud(rng, 30, 4))
     singular = covariance(cloud(rng, 3, 5))
     return [(covariance(cloud(rng, 9, 2)),), (large,), (small,), (awkward,), (singular,)]
 

@@ -189,12 +189,6 @@ COMPONENT_TASKS = (
                 lambda S, groups: _share_over(S, groups, np.unique(groups)[:2]),
             ),
             Mistake(
-                "whole-numbers",
-                "It goes wrong only for scores that are whole numbers. An array that is made like "
-                "them can't hold a mean's decimals, so start with `.astype(float)`.",
-                right_on=lambda S, groups: (S.astype(float), groups),
-            ),
-            Mistake(
                 "negative-labels",
                 "It goes wrong only when a label is negative. Loop over `np.unique(groups)`.",
                 right_on=lambda S, groups: (S, groups - min(0, groups.min())),

@@ -634,12 +634,6 @@ TASKS = (
                 "training rows' axes: `transform`, and not `fit_transform`.",
                 when=_refits_axes,
             ),
-            Mistake(
-                "whole-numbers",
-                "It fails only when `X` holds whole numbers. A copy of such an array can't hold "
-                "standardised values, so start with `.astype(float)`.",
-                right_on=lambda X, y, folds, p: (X.astype(float), y, folds, p),
-            ),
         ],
     ),
     CHOOSE_GAMMA,

@@ -16,7 +16,6 @@ from pca_lab.checks.tasks.lesson17_maps import (
     MAP_TASKS,
     TABLE_FAULTS,
     TWINS,
-    WHOLE_NUMBERS,
     each,
     hollow,
 )
@@ -475,7 +474,6 @@ TASKS = (
                 "A distance of 0 counts too. It is a twin's: the sample itself is not in `s`.",
                 like=lambda s, sigma: tsne.attention_row(np.where(s > 0, s, np.inf), sigma),
             ),
-            WHOLE_NUMBERS,
             *variants(
                 "underflow",
                 UNDERFLOW,
@@ -521,7 +519,6 @@ TASKS = (
         tolerance=5e-3,
         mistakes=[
             *AFFINITY_SLIPS,
-            WHOLE_NUMBERS,
             Mistake(
                 "nothing-stored",
                 "The shares never reach the table. Make it of floats, and write to it with one "

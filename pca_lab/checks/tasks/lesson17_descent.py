@@ -14,7 +14,6 @@ from pca_lab.checks.tasks.lesson17_maps import (
     DISTANCES,
     ONE_COLUMN,
     TOTALS,
-    WHOLE_NUMBERS,
     each,
     hollow,
     share_out,
@@ -315,7 +314,6 @@ DESCENT_TASKS = (
         draw=_with_rho,
         mistakes=[
             *GRADIENT_SLIPS,
-            WHOLE_NUMBERS,
             UNBALANCED,
             Mistake(
                 "rho-misplaced",
@@ -353,7 +351,6 @@ DESCENT_TASKS = (
         draw=_with_rhos,
         mistakes=[
             *DESCENT_SLIPS,
-            WHOLE_NUMBERS,
             *variants(
                 "one-rho",
                 "Every step uses the same ρ. Each has its own, in `rhos`.",

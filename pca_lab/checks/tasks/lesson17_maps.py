@@ -17,12 +17,6 @@ from pca_lab.reference.tsne import squares
 COST = "What a map costs"
 TINY = 1e-7  # on a map shrunk by this, every weight is 1
 TWINS = "They are still a pair. Leave out just the diagonal, and not every distance of 0."
-WHOLE_NUMBERS = Mistake(
-    "integer-array",
-    "It fails only on whole numbers, as in the example. An array made from them, as by `copy` or "
-    "`np.zeros_like`, can't hold fractions or infinity. Start with `.astype(float)`.",
-    right_on=lambda *args: tuple(1.0 * a if isinstance(a, np.ndarray) else a for a in args),
-)
 
 
 def each(name: str, advice: str, *choices: Any) -> list[Slip]:
@@ -287,7 +281,6 @@ MAP_TASKS = (
                 like=lambda Y: np.zeros(len(Y) * (len(Y) - 1) // 2),
                 by_shape=True,
             ),
-            WHOLE_NUMBERS,
             *TABLE_FAULTS,
             Mistake("one-column", ONE_COLUMN, right_on=lambda Y: (Y[:, :1],)),
             Mistake("wrong-weights", WEIGHTS, right_on=lambda Y: (TINY * Y,)),
@@ -315,7 +308,6 @@ MAP_TASKS = (
                 like=lambda P, Y: np.inf,
             ),
             *COST_SLIPS,
-            WHOLE_NUMBERS,
             Mistake(
                 "zeros-count",
                 "It is right when no pair has p = 0. Such a pair should add nothing to the cost, "

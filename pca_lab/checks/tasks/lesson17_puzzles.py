@@ -15,7 +15,6 @@ from pca_lab.checks.task import Mistake, Task, variants
 from pca_lab.checks.tasks.lesson17_descent import GRADIENT, SUM_SLIPS, UNBALANCED, gradient
 from pca_lab.checks.tasks.lesson17_maps import (
     DISTANCES,
-    WHOLE_NUMBERS,
     each,
     random_affinities,
     share_out,
@@ -296,7 +295,6 @@ PUZZLES = (
         tolerance=1e-4,
         mistakes=[
             *TAIL_SLIPS,
-            WHOLE_NUMBERS,
             UNBALANCED,
             Mistake(
                 "wrong-factor",

@@ -466,12 +466,6 @@ RERANK = Task(
             ),
             **_RANKING,
         ),
-        Mistake(
-            "integer-array",
-            "It fails only on whole numbers, whose arrays can't hold `-np.inf`. Make the scores "
-            "floats first, with `.astype(float)`.",
-            right_on=lambda Q, X, lists, k: (1.0 * Q, 1.0 * X, lists, k),
-        ),
         symptom(
             "masked-with-zero",
             "A page that is not on the shortlist wins when the listed ones score below 0. To rule "

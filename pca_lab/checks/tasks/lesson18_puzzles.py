@@ -10,7 +10,6 @@ from pca_lab.checks.faults import Faults
 from pca_lab.checks.inputs import cloud, rotation, small_table
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
-from pca_lab.checks.tasks.lesson17_maps import WHOLE_NUMBERS
 from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.reference.pca import center, covariance, principal_axes
 from pca_lab.reference.projections import unit_rows
@@ -147,7 +146,6 @@ SHORT_SCORES = Task(
                 ),
             ],
         ),
-        WHOLE_NUMBERS,
         symptom(
             "wrong-offset",
             "The order is right now, but each query's scores are all out by one amount. Each needs "

@@ -9,7 +9,6 @@ from pca_lab.arrays import Array
 from pca_lab.checks.inputs import cloud, small_table, unsigned
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task, variants
-from pca_lab.checks.tasks.lesson17_maps import WHOLE_NUMBERS
 from pca_lab.checks.tasks.lesson18_codes import Step, ways
 from pca_lab.checks.values import close
 from pca_lab.reference.embeddings import sketched_svd
@@ -409,7 +408,6 @@ FORGET_BATCH = Task(
                 np.divide,
             ),
         ),
-        WHOLE_NUMBERS,
         symptom(
             "wrong-weight",
             "The mean is right, and the scatter is out only by a multiple of δδᵀ, where δ joins "
@@ -584,7 +582,6 @@ BEST_UPDATE = Task(
                 ),
             ],
         ),
-        WHOLE_NUMBERS,
         symptom(
             "wrong-way-back",
             "You found the right r directions, but X M is not the truncated X Δ. Look at the way "

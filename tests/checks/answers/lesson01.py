@@ -114,7 +114,7 @@ wrong(contrast, "skips-nearest")(lambda X, q: gap(sorted(cdist([q], X)[0])[1:]))
 wrong(contrast, "wrong-axis")(lambda X, q: gap(np.sqrt(sum((X - q) ** 2))))
 
 
-@wrong("nearest_other", "whole-numbers")
+@right("nearest_other")
 def hide_the_diagonal(D):
     np.fill_diagonal(D, np.inf)
     return D.argmin(axis=0)
@@ -185,7 +185,7 @@ wrong("grid_cells", "integer-overflow")(lambda b, d: np.power(b, d))
 wrong("grid_cells", "integer-overflow")(lambda b, d: np.prod([b] * d))
 wrong(other, "own-neighbour")(lambda D: np.argmin(D + 1e10 * np.eye(len(D)), axis=1))
 wrong(other, "skips-close-neighbours")(lambda D: np.where(D < 1e-8, np.inf, D).argmin(1))
-wrong(blocks, "whole-numbers")(lambda im, size: np.array(by_loops(im, size), dtype=im.dtype))
+wrong(blocks, "integer-array")(lambda im, size: np.array(by_loops(im, size), dtype=im.dtype))
 
 byte = "byte_distance"
 right(byte)(lambda a, b: np.linalg.norm(a.astype(int) - b.astype(int)))
@@ -345,8 +345,8 @@ wrong("distances_to", "total-not-reset")(lambda X, q: np.cumsum(((X - q) ** 2).s
 wrong("distances_to", "wrong-shape")(lambda X, q: [r for r in cdist([q], X)[0] if r > 0])
 right(other)(lambda D: hide_the_diagonal(D.astype(float)))
 wrong(byte, "unrecognised")(lambda a, b: round(np.linalg.norm(1.0 * a - b)))
-wrong(hub, "whole-numbers")(lambda q, n: (q + steps(q, n) / 2).astype(q.dtype))
-wrong(hub, "whole-numbers")(lambda q, n: q * (1 + steps(q, n) / 10))
+wrong(hub, "integer-array")(lambda q, n: (q + steps(q, n) / 2).astype(q.dtype))
+wrong(hub, "zero-entry")(lambda q, n: q * (1 + steps(q, n) / 10))
 
 
 @wrong(contrast, "unrecognised")

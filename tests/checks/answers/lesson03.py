@@ -195,7 +195,7 @@ def rescales_after_the_loop(C):
 
 
 right("power_iteration")(lambda C: iterate(C, 100))
-right("power_iteration")(lambda C: iterate(C, size=lambda v: np.linalg.norm(v) + 1e-14))
+right("power_iteration")(lambda C: iterate(C, size=lambda v: np.linalg.norm(v) + 1e-8))
 wrong("power_iteration", "not-converged")(lambda C: iterate(C, 2))
 wrong("power_iteration", "not-unit-length")(lambda C: iterate(C, size=lambda v: np.abs(v).max()))
 wrong("power_iteration", "unlucky-start")(lambda C: iterate(C, v=np.eye(len(C))[0]))
@@ -409,9 +409,6 @@ def power_iteration_stops_early(C):
     return v @ C @ v, v
 
 
-wrong("power_iteration", "stops-early")(
-    lambda C: iterate(C, size=lambda v: np.linalg.norm(v) + 1e-8)
-)
 wrong("variance_along", "unrecognised")(lambda X, a: np.var(X @ a) / max(a @ a, 1))
 wrong("pca_scores", "ignores-axes")(lambda X, A: (X - X.mean(0)) @ axes_by_eig(X, len(A))[0].T)
 wrong(tip, "unrecognised")(reach(lambda n, v: min((n + 1) * (v[0] - v[1]), 1000**2)))

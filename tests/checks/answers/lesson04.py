@@ -385,17 +385,17 @@ wrong("components_for", "not-shares")(
 
 wrong("compression_gain", "missing-brackets")(lambda n, d, p: (n * d - n * p - p * d - d) / n * d)
 wrong(count, "nearly-enough")(lambda v, f: np.argmax(shares(v).round(4) >= f) + 1)
-wrong(rebuild, "unrecognised")(lambda X, p: np.array(with_the_course_axes(X, p), X.dtype))
+wrong(rebuild, "integer-array")(lambda X, p: np.array(with_the_course_axes(X, p), X.dtype))
 wrong(even, "returned-none")(
     lambda d, p: next((n for n in range(10_000) if n * p + p * d + d < n * d), None)
 )
-wrong(back, "unrecognised")(lambda L, low, step, A, m: (L * step + low).astype(L.dtype) @ A + m)
+wrong(back, "integer-array")(lambda L, low, step, A, m: (L * step + low).astype(L.dtype) @ A + m)
 wrong(ink, "nothing-left")(lambda A, size: peaking(dropped(np.arange(A.shape[1]), A), size))
 wrong(keep, "weak-signal")(lambda v: sum(v > 1.6 * np.median(v)))
 wrong(keep, "too-strict")(lambda v: sum(v > 2.5 * np.median(v)))
 
 
-@wrong(count, "integer-array")
+@right(count)
 def divides_in_place(variances, fraction):
     totals = np.cumsum(variances)
     totals /= totals[-1]

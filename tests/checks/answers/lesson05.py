@@ -419,8 +419,8 @@ def correlates_the_columns(counts, j, k):
     return np.corrcoef(U[:, :k] * s[:k] @ Vt[:k], rowvar=False)[j]
 
 
-wrong("low_rank", "unrecognised")(lambda A, k: rebuild(A, range(k)).astype(A.dtype))
-wrong("cosine_scores", "unrecognised")(lambda X, q: cos(X, q).astype(X.dtype))
+wrong("low_rank", "integer-array")(lambda A, k: rebuild(A, range(k)).astype(A.dtype))
+wrong("cosine_scores", "integer-array")(lambda X, q: cos(X, q).astype(X.dtype))
 wrong("cosine_scores", "wrong-shape")(lambda X, q: 1 - cdist(X, [q], "cosine").squeeze())
 wrong(lsi, "unrecognised")(lambda C, q, k: abs(search(C, q, svd(C).Vh[:k].T)))
 wrong(lsi, "unsorted")(lambda C, q, k: search(C, q, np.linalg.eig(C.T @ C)[1][:, :k].real))
@@ -428,7 +428,7 @@ wrong(lsi, "raised-error")(
     lambda C, q, k: search(C, q, svds(1.0 * C, k, v0=np.ones(min(C.shape)))[2].T)
 )
 wrong(related, "unrecognised")(lambda C, j, k: around(C.T @ svd(C).U[:, :k], j).clip(0))
-wrong(fold, "unrecognised")(lambda D, c: c @ (D / norm(D, axis=0)).astype(D.dtype))
+wrong(fold, "integer-array")(lambda D, c: c @ (D / norm(D, axis=0)).astype(D.dtype))
 
 
 @wrong(mend, "zero-entry")

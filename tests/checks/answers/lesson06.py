@@ -453,7 +453,7 @@ wrong("door_error_rates", "equal-groups")(
 )
 
 
-@wrong("snapshot_matrix", "unrecognised")
+@wrong("snapshot_matrix", "integer-array")
 def centred_into_a_copy(X):
     Z = X.copy()
     Z[:] = X - X.mean(0)
@@ -472,7 +472,7 @@ task = "closest_face"
 wrong(task, "exact-match")(lambda y, G: scan(norm(G - y, axis=1), best=0))
 wrong(task, "starting-value")(lambda y, G: pick(np.minimum(norm(G - y, axis=1), 1e9)))
 wrong(task, "unrecognised")(lambda y, G: pick(norm(G - y, axis=1)[:-1]))
-wrong(task, "unrecognised")(lambda y, G: pick(norm(G - y, axis=1).astype(G.dtype)))
+wrong(task, "integer-array")(lambda y, G: pick(norm(G - y, axis=1).astype(G.dtype)))
 wrong(task, "unrecognised")(lambda y, G: (i := abs(G - y).sum(1).argmin(), norm(G[i] - y)))
 wrong("door_error_rates", "all-on-one-side")(
     lambda w, u, t: (1 - np.argmax(np.sort(w) > t) / len(w), np.argmax(np.sort(u) > t) / len(u))

@@ -474,7 +474,7 @@ wrong(marks, "labels-as-numbers")(
 )
 
 
-@wrong(share, "whole-numbers")
+@wrong(share, "integer-array")
 def means_in_a_table_like_the_scores(S, groups):
     means = np.zeros_like(S)
     for group in set(groups):

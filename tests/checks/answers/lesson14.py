@@ -117,8 +117,7 @@ centre = "center_kernel"
 
 
 @right(centre)
-def one_side_after_the_other(K, kind=float):
-    K = K.astype(kind or K.dtype)
+def one_side_after_the_other(K):
     K -= K.mean(0)
     K -= K.mean(1, keepdims=True)
     return K
@@ -414,7 +413,7 @@ def ranks_with_itself_first(X):
     return squares.argsort().argsort()
 
 
-@wrong(rbf, "integer-array")
+@right(rbf)
 def scaled_in_place(X, gamma):
     squares = np.sum((X[:, None] - X) ** 2, axis=2)
     squares *= -gamma
@@ -436,18 +435,15 @@ def validated(X, y, folds, p, store=lambda X, Z: Z, top=lambda V, p: V[:, -p:], 
     return out
 
 
-wrong(ranking, "raised-error")(ranks_with_itself_first)
-wrong(T, "raised-error")(
-    lambda X, Y, k: trust_from(ranks_with_itself_first(X), cdist(Y, Y).argsort(), k)
-)
+right(ranking)(ranks_with_itself_first)
+right(T)(lambda X, Y, k: trust_from(ranks_with_itself_first(X), cdist(Y, Y).argsort(), k))
 wrong("distortion", "unrecognised")(lambda X, Y: worst_pair(X[1:], Y[1:]))
-wrong(centre, "integer-array")(lambda K: one_side_after_the_other(K, kind=None))
-wrong(centre, "unrecognised")(lambda K: stored_like(K, centring(K) @ K @ centring(K)))
-wrong(scores, "unrecognised")(lambda K, p: stored_like(K, column_by_column(K, p)))
-wrong(cv, "whole-numbers")(lambda *args: validated(*args, store=stored_like))
+wrong(centre, "integer-array")(lambda K: stored_like(K, centring(K) @ K @ centring(K)))
+wrong(scores, "integer-array")(lambda K, p: stored_like(K, column_by_column(K, p)))
+wrong(cv, "integer-array")(lambda *args: validated(*args, store=stored_like))
 wrong(cv, "folds-left-out")(lambda *args: validated(*args, most=5))
 wrong(cv, "unrecognised")(
     lambda *args: validated(*args, top=lambda V, p: V[:, : len(V) - p - 1 : -1])
 )
-wrong(place, "unrecognised")(lambda K, Y, N: stored_like(N, centre_new(K, N)) @ Y / (Y**2).sum(0))
-wrong(shadow, "unrecognised")(lambda X, A, Y: stored_like(X, X + lift(Y - X @ A.T, A)))
+wrong(place, "integer-array")(lambda K, Y, N: stored_like(N, centre_new(K, N)) @ Y / (Y**2).sum(0))
+wrong(shadow, "integer-array")(lambda X, A, Y: stored_like(X, X + lift(Y - X @ A.T, A)))

@@ -203,7 +203,7 @@ wrong(maps, "wrong-total")(lambda Y: Q(Y) ** 3)
 wrong(maps, "not-euclidean")(lambda Y: shares(squareform(1 / (1 + pdist(Y, "cityblock")))))
 wrong(maps, "matrix-inverse")(lambda Y: shares(hollow(np.linalg.inv(1 + squares(Y)))))
 wrong(maps, "twins-dropped")(lambda Y: shares(weights(Y) * (squares(Y) > 0)))
-wrong(maps, "raised-error")(lambda Y: shares(hollow((1 + squares(Y)) ** -1)))
+right(maps)(lambda Y: shares(hollow((1 + squares(Y)) ** -1)))
 wrong(maps, "integer-array")(lambda Y: Q(Y).astype(Y.dtype))
 wrong(maps, "one-column")(lambda Y: Q(Y[:, :2]))
 
@@ -328,9 +328,8 @@ wrong("tsne_path", "stale-gradient")(descent(lambda P, Y, start, r: gradient(P, 
 wrong("tsne_path", "ignores-rho")(descent(lambda P, Y, start, r: gradient(P, Y, 1)))
 
 
-def film(store=np.copy, momentum=0.8, rate=lambda n, rho: n / 4 / rho, first=False, kind=float):
+def film(store=np.copy, momentum=0.8, rate=lambda n, rho: n / 4 / rho, first=False):
     def path(P, Y, rhos):
-        Y = np.array(Y, kind)
         V, frames = np.zeros_like(Y), [Y.copy()] * first
         for rho in rhos:
             V = momentum * V - rate(len(Y), rho) * gradient(P, Y, rho)
@@ -345,7 +344,6 @@ right("tsne_path")(film())
 right("tsne_path")(film(np.ndarray.tolist))
 right("tsne_path")(lambda P, Y, rhos: np.stack(film(first=True)(P, Y, rhos))[1:])
 wrong("tsne_path", "one-frame-repeated")(film(lambda Y: Y))
-wrong("tsne_path", "integer-array")(film(kind=None))
 wrong("tsne_path", "start-included")(film(first=True))
 wrong("tsne_path", "no-momentum")(film(momentum=0))
 wrong("tsne_path", "uphill")(film(rate=lambda n, rho: -n / 4 / rho))

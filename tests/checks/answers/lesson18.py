@@ -313,7 +313,7 @@ def masking(lowest, kind=float):
 
 right("rerank")(masking(-np.inf))
 wrong("rerank", "masked-with-zero")(masking(-1e9))
-wrong("rerank", "raised-error")(masking(-np.inf, None))
+right("rerank")(masking(-np.inf, None))
 wrong("rerank", "integer-array")(
     # In a table of whole numbers, `np.full_like` makes a number of `-np.inf` whose minus is itself.
     lambda Q, X, L, k: np.argsort(
@@ -529,7 +529,7 @@ wrong(forget, "not-finite")(
 )
 
 
-@wrong(forget, "integer-array")
+@right(forget)
 def in_place(n, mean, S, batch):
     rest, left = forgotten(n, mean, S, batch)
     S -= S - left
