@@ -186,9 +186,12 @@ def _traits(case: Case) -> dict[str, bool]:
             continue
         if array.ndim == 2:
             n, d = array.shape
-            traits[f"It is right only when `{name}` has as many rows as columns."] = n != d
-            traits[f"It fails only when `{name}` has fewer rows than columns."] = n < d
-            traits[f"It fails only when `{name}` has more rows than columns."] = n > d
+            for verb, than, fails in [
+                ("is right", "as many rows as", n != d),
+                ("fails", "fewer rows than", n < d),
+                ("fails", "more rows than", n > d),
+            ]:
+                traits[f"On our inputs it {verb} only when `{name}` has {than} columns."] = fails
         if array.ndim:
             plane = "It is right only in two dimensions. Does a step assume just two features?"
             traits.setdefault(plane, np.shape(array)[-1] != 2)

@@ -118,8 +118,8 @@ def _explain(task: Task, trials: Sequence[Trial], call: Call) -> Diagnosis:
     if general and general[0] == "not-finite":
         lost = "NaN" if any(np.isnan(a).any() for a in parts(wrong.output)) else "infinity"
         general = general[0], explain_lost(lost, wrong.attempt.warned) or general[1]
-    # Where many answers are right, a shift or a factor may turn a wrong one into one by chance.
-    by_chance = ("off-by-one", "constant-factor", "wrong-scale")
+    # Where many answers are right, a shift, factor or sign may make a wrong one right by chance.
+    by_chance = ("off-by-one", "constant-factor", "wrong-scale", "wrong-sign")
     if general and general[0] in by_chance and _name_of(task, wrong.flaw) != UNRECOGNISED:
         general = None
     vague = general is None or general[0] in ("wrong-scale", "constant-factor", "not-finite")

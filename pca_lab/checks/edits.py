@@ -112,7 +112,8 @@ TERMS = {
 def corrections(names: Sequence[str]) -> list[Kind]:
     """The changes to what a function with these variables has, the likeliest first."""
     sign = partial(_missing, names=names, step="-({})", slip="has the wrong sign")
-    return [_needless, swaps, sign, _rearrangements, partial(_other_variables, names=names)]
+    others = partial(_other_variables, names=names)
+    return [_needless, _partial, swaps, sign, _rearrangements, others]
 
 
 def additions(names: Sequence[str], picks: bool) -> list[Kind]:
@@ -130,6 +131,16 @@ def _needless(node: ast.AST) -> Iterator[Edit]:
         case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(_, how))) if how in STATISTICS:
             neutral = ast.BinOp(node.value, STATISTICS[how](), ast.Constant(0))
             yield _with(node, value=neutral), f"`{name}` is not needed, here or where it is used"
+
+
+def _partial(node: ast.AST) -> Iterator[Edit]:
+    """Half a table, or the wrong end of a spectrum. A minus sign may mend either, by a trick."""
+    match node:
+        case ast.Call(ast.Name("range"), [start, stop]) if not isinstance(start, ast.Constant):
+            yield _with(node, args=[stop]), f"{quoted(node)} starts too late, and leaves some out"
+        case ast.Call(ast.Attribute(_, "eigh"), [matrix]):
+            flipped = _with(node, args=[ast.UnaryOp(ast.USub(), matrix)])
+            yield flipped, "`eigh` puts the smallest eigenvalue first, so look at the end you keep"
 
 
 def swaps(node: ast.AST) -> Iterator[Edit]:

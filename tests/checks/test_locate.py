@@ -162,3 +162,30 @@ def test_the_line_follows_a_step_that_is_named():
     """
     with pytest.raises(CheckFailed, match=r"(?s)directions are right.*One change to line 5"):
         check("fisher_axes", cell(source, "fisher_axes"))
+
+
+HALF_A_TABLE = """\
+def covariance(X):
+    Z, d = X - X.mean(axis=0), X.shape[1]
+    C = np.zeros((d, d))
+    for i in range(d):
+        for j in range(i, d):
+            C[i, j] = Z[:, i] @ Z[:, j] / len(X)
+    return C
+"""
+WRONG_END = """\
+def reconstruct(X, p):
+    Z = X - X.mean(axis=0)
+    V = np.linalg.eigh(Z.T @ Z)[1][:, :p]
+    return Z @ V @ V.T + X.mean(axis=0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "told"),
+    [("covariance", HALF_A_TABLE, "starts too late"), ("reconstruct", WRONG_END, "smallest eig")],
+)
+def test_a_minus_sign_that_mends_by_a_trick_is_not_offered(name, source, told):
+    with quietly():
+        slip = find_slip(find_task(name), cell(source, name), (source.splitlines(True), 1), {}, 0)
+    assert told in slip

@@ -437,9 +437,9 @@ TASKS = (
             Mistake("overflow", OVERFLOW, like=lambda C: _rescaled_last(C, 100)),
             Mistake(
                 "stops-early",
-                "It fails only when the entries of C are tiny. A fixed tolerance then stops the "
-                "loop at once, and a constant added to the length swamps it. Multiply 200 times, "
-                "and divide by the length alone.",
+                "It fails only when the entries of C are tiny. Does a fixed tolerance stop the "
+                "loop at once, or a constant that is added to the length swamp it? Multiply 200 "
+                "times, and divide by the length alone.",
                 when=lambda out, C: np.trace(C) < 0.01,
             ),
             Mistake(

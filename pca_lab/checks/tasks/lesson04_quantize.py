@@ -58,8 +58,8 @@ QUANTIZE = Task(
     mistakes=[
         Mistake(
             "small-integers",
-            "The high levels have wrapped round or been cut off. `np.uint8` holds only 0 to "
-            "255, and `bits` may be more than 8. Plain `int` is safe.",
+            "The high levels have wrapped round or been cut off. They reach 2**bits − 1, which may "
+            "be too much for a small type, such as `np.uint8` or `np.int16`. Plain `int` is safe.",
             when=lambda out, v, bits: bits > 8 and out[0].max() < 2 ** (bits - 1),
         ),
         Mistake(

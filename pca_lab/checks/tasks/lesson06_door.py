@@ -213,7 +213,8 @@ DOOR = (
     Task(
         name="best_threshold",
         section=REFUSING,
-        claim="Another threshold has a smaller sum of the two rates. Is every distance tried?",
+        claim="Another threshold has a smaller sum of the two rates. Is every distance tried, and "
+        "compared with the least sum so far?",
         solve=_best,
         draw=_overlaps,
         invariant=_total,

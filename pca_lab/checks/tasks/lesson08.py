@@ -236,7 +236,7 @@ TASKS = (
             Mistake(
                 "one-class",
                 "Only one class has rows held out. Is `return`, or the making of the mask, "
-                "inside the loop?",
+                "inside the loop? Or does a `break` end it?",
                 when=lambda test, y, fraction: any(
                     np.array_equal(test, _last(y, fraction) & (y == k)) for k in y
                 ),

@@ -210,8 +210,8 @@ WATERMARK = Task(
         ),
         Mistake(
             "marks-vary",
-            "Images of one class have different marks, so their variance is spread over many "
-            "directions. Put it all in one.",
+            "Images of one class have different marks. Give them all the same one, and let the "
+            "label alone decide its sign.",
             when=_in_marks(lambda marks, y: marks[y == 1].var(axis=0).mean() > 0.1),
         ),
         Mistake(

@@ -329,9 +329,9 @@ PUZZLES = (
             ),
             Mistake(
                 "no-toll",
-                "The toll is 0 even for a table that is not Euclidean. The lowest eigenvalue is "
-                "negative, so change its sign before you compare it with 0. And don't clip the "
-                "eigenvalues first.",
+                "The toll is 0 even for a table that is not Euclidean. It comes from the lowest "
+                "eigenvalue, which is negative. Was that one lost, to clipping, to `abs` before "
+                "`min`, or to a comparison with 0?",
                 like=lambda D: 0,
             ),
             Mistake(

@@ -219,7 +219,8 @@ PUZZLES = (
             Mistake(
                 "still-in-pieces",
                 "The graph is still in pieces, so some paths are infinite and MDS can't use "
-                "it. Two pieces that choose each other can still be cut off from the rest.",
+                "it. Bridges among a few pieces can leave those cut off from the rest, so count "
+                "the pieces again as you go.",
                 when=lambda out, X, G: len(pieces(np.isfinite(out))) > 1,
             ),
             Mistake(

@@ -467,7 +467,8 @@ TASKS = (
             ],
             Mistake(
                 "transposed-weights",
-                "The two factors of M are the wrong way round. The transposed one comes first.",
+                "That is the answer for Wᵀ. In M the transposed factor comes first, and in an SVD "
+                "of I − W it is the right singular vectors that you want.",
                 like=lambda W, p: lle_embed(W.T, p),
             ),
             Mistake(

@@ -52,7 +52,8 @@ def _judge_gamma(gamma: Array, X: Array, y: Array) -> str | None:
         return (
             "With your γ, component 1 doesn't part the rings. If you search, do your tries follow "
             "the data's units, reach far enough both ways, and lie close enough together? Does "
-            "your score forgive the component's sign, which is arbitrary?"
+            "your score forgive the component's sign, which is arbitrary? And is what you return "
+            "the best γ itself?"
         )
     return None
 
