@@ -113,14 +113,11 @@ class Centered:
         if issparse(Z):  # SciPy multiplies so few vectors faster one at a time.
             rows = each(lambda i: Zt @ (Z @ V[i] - offsets[i]), range(len(V)), Z.size > 2**16)
             product = np.array(rows)
-        else:  # Each strip is used twice while it is in the cache, but short columns read slowly.
-            height = 2048 if Z.flags.f_contiguous else max(UNLOCKED // len(V), 2**19 // Z.shape[1])
-
-            def share_of(part: Array) -> Array:
-                strips = (part[rows] for rows in row_blocks(len(part), 1, height))
-                return _total(((B @ V[..., None]).mT - offsets[:, None, None]) @ B for B in strips)
-
-            product = _total(split(lambda share: share_of(Z[share]), len(Z)))[:, 0]
+        else:  # Each strip is used twice while it is in the cache.
+            height = max(UNLOCKED // len(V), 2**19 // Z.shape[1])
+            strips = (Z[strip] for strip in row_blocks(len(Z), 1, height))
+            parts = each(lambda B: ((B @ V[..., None]).mT - offsets[:, None, None]) @ B, strips)
+            product = _total(parts)[:, 0]
         return product - product.mean(axis=1, keepdims=True) * (self.wide and self.has_mean)
 
     def sum_of_squares(self) -> float:
