@@ -36,3 +36,8 @@ def direction(rng: Generator, d: int) -> Array:
 def unsigned(rows: Array) -> Array:
     """Each row's outer product with itself, which is all of the row but its sign."""
     return rows[..., :, None] * rows[..., None, :]
+
+
+def rising(rng: Generator) -> Array:
+    """Three features of ever larger variance, which `eig` leaves unsorted."""
+    return rng.normal(3, 1, (30, 3)) * [1, 3, 9]

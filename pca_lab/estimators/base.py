@@ -27,6 +27,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """
 
     _n_features_out: int
+    components_: Array
     _accepts_sparse = False
     _accepts_gaps = False
     _single = False  # whether float32 was enough for the training data
@@ -64,8 +65,8 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._require_fit()
         return self._matrix(X, False, 1, single)
 
-    def _project(self, X: Any, A: str = "components_", mean: str = "mean_") -> Array:
-        """(X - mean) Aᵀ for new rows, where A and the mean are named attributes.
+    def _project(self, X: Any, mean: str = "mean_") -> Array:
+        """(X - mean) Aᵀ for new rows, where A is `components_` and `mean` names an attribute.
 
         NaN or infinity in X would spoil the result, which is far quicker to search.
         """
@@ -73,7 +74,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
         def project(search: bool) -> Array:
             rows = self._matrix(X, False, 1, self._single, search)
-            return Centered(rows, getattr(self, mean, None)).project(getattr(self, A))
+            return Centered(rows, getattr(self, mean, None)).project(self.components_)
 
         with np.errstate(over="ignore", invalid="ignore"):
             Y = project(search=False)

@@ -32,7 +32,8 @@ class Centered:
         if mean is not None and issparse(X):  # Only a column with no zero can be far away.
             if _full_columns(M := csr_array(X), 32).any():
                 shift = M[:1].toarray()[0] * _full_columns(M, M.shape[0])
-                self.X = csr_array((M.data - shift[M.indices], M.indices, M.indptr), M.shape)
+                if shift.any():
+                    self.X = csr_array((M.data - shift[M.indices], M.indices, M.indptr), M.shape)
                 self.rest = mean - shift
         elif mean is not None and _far_from_origin(X, mean):
             self.shift = mean.astype(X.dtype)

@@ -51,7 +51,7 @@ def decompose(data: Centered, keep: int | float) -> SVD:
 
     It comes by the fastest route that is accurate for these data. If they are float32 and that
     is not enough, they are left as float64. Dense data need not have been searched for NaN: that
-    is done only if the sum of their squares gives cause.
+    is done only if the Gram matrix, which would show it, has not served.
     """
     single = data.X.dtype == np.float32
     if issparse(data.X) and (unit := safe_unit(data.X)) != 1:

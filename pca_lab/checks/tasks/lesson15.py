@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pca_lab.arrays import Array
-from pca_lab.checks.inputs import cloud, small_table
+from pca_lab.checks.inputs import cloud, rising, small_table
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson15_density import LOG_DENSITY
@@ -21,8 +21,8 @@ Fit = tuple[Array, float]
 
 def _tables_and_p(rng: Generator) -> list[tuple[Array, int]]:
     tables = [(small_table(rng, 6, 3), 1), (cloud(rng, 40, 6), 3), (cloud(rng, 5, 8), 2)]
-    rising = rng.normal(3, 1, (30, 3)) * [1, 3, 9]  # `eig` leaves these variances unsorted
-    return [*tables, (1e-5 * cloud(rng, 20, 4), 2), (1e3 * rising, 2)]
+    unsorted = rising(rng)
+    return [*tables, (1e-5 * cloud(rng, 20, 4), 2), (1e3 * unsorted, 2)]
 
 
 def _fit(

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
-from pca_lab.checks.inputs import cloud, direction
+from pca_lab.checks.inputs import cloud, direction, rising
 from pca_lab.checks.steps import Slip, slips
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson16_shared import BEND, Parts, Step, numbers, once_right, relative
@@ -141,7 +141,7 @@ def _mixing_cause(R: Array, spreads: Array, r: float, found: float) -> str:
 
 def _tables_and_r(rng: Generator) -> list[tuple[Array, float]]:
     tables = [cloud(rng, 5, 3), 1e-4 * cloud(rng, 30, 6), 1e3 * cloud(rng, 5, 8)]
-    tables.append(rng.normal(size=(30, 3)) * [1, 3, 9])  # `eig` leaves these variances unsorted
+    tables.append(rising(rng))
     spans = [(0.3, 0.7), (-0.8, -0.2), (0.9, 0.99), (0, 0)]
     return [(center(X), round(rng.uniform(*r), 2)) for X, r in zip(tables, spans, strict=True)]
 

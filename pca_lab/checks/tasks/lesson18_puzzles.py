@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from pca_lab.arrays import Array
 from pca_lab.checks.faults import Faults
-from pca_lab.checks.inputs import cloud, rotation, small_table
+from pca_lab.checks.inputs import cloud, rising, rotation, small_table
 from pca_lab.checks.steps import same, slips, symptom
 from pca_lab.checks.task import Mistake, Task
 from pca_lab.checks.tasks.lesson18_codes import Step, ways
@@ -249,7 +249,7 @@ EVEN_AXES = Task(
         (cloud(rng, 6, 4), 2),
         (1e-3 * cloud(rng, 40, 11), 8),
         (cloud(rng, 9, 4), 4),
-        (rng.normal(3, 1, (30, 3)) * [1, 3, 9], 2),  # `eig` leaves these variances unsorted
+        (rising(rng), 2),
     ],
     judge=EVEN.judge,
     mistakes=[
